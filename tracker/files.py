@@ -1,0 +1,26 @@
+"""Where the shipped files are, and writing a file so that it is either whole or untouched."""
+
+import os
+from pathlib import Path
+
+from tracker.errors import OutputError
+
+_PACKAGE = Path(__file__).resolve().parent
+_ROOT = _PACKAGE if (_PACKAGE / "models").is_dir() else _PACKAGE.parent  # a wheel, or a checkout
+MODELS, ASSETS = _ROOT / "models", _ROOT / "assets"
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise OutputError(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,1 @@
+"""The fitters, their shared solver and their kernels."""

@@ -1,0 +1,63 @@
+"""The conventional, inverse compositional fitters: equation 3 of Shin and Kim, one row a texel.
+
+The Jacobian is taken at the mean shape, and the inverted increment is composed to first order.
+"""
+
+import numpy as np
+
+from tracker.fitting.algebra import dot
+from tracker.fitting.basis import Basis
+from tracker.fitting.rows import System, appearance_of, mix, shape_columns
+from tracker.fitting.simd import LANES, load, store
+from tracker.jit import kernel
+
+
+@kernel
+def template_rows(jacobian: np.ndarray, appearance: np.ndarray, basis: Basis, system: System) -> None:
+    """SD from the gradient of A(λ). The simultaneous fitter needs it anew for each λ; project-out, once."""
+    triangles, trust, textures, owner, weights = basis.triangles, basis.trust, basis.textures, basis.owner, basis.weights
+    rows, roots, instance = system.rows, system.roots, appearance_of(textures, appearance)
+    shapes, (_, stride, channels), size = jacobian.shape[2], textures.shape, rows.shape[1]
+    count = 0
+    for y in range(1, owner.shape[0] - 1):
+        for x in range(1, stride - 1):
+            if owner[y, x] < 0:
+                continue
+            t, u, v = np.uint32(owner[y, x]), weights[y, x, 0], weights[y, x, 1]
+            a, b, c = np.uint32(triangles[t, 0]), np.uint32(triangles[t, 1]), np.uint32(triangles[t, 2])
+            root = np.sqrt(max(mix(trust[a], trust[b], trust[c], u, v), np.float32(0)))
+            per_face = np.float32(basis.texels / 2) * root
+            gx = (instance[y, x + 1] - instance[y, x - 1]) * per_face
+            gy = (instance[y + 1, x] - instance[y - 1, x]) * per_face
+            for j in range(0, shapes, LANES):
+                store(rows, count * size + j, shape_columns(jacobian, j, a, b, c, u, v, gx, gy))
+            for j in range(0, channels, LANES):
+                store(rows, count * size + shapes + j, load(textures, (y * stride + x) * channels + j) * root)
+            roots[count] = root
+            count += 1
+
+
+@kernel
+def warped_residuals(image: np.ndarray, vertices: np.ndarray, appearance: np.ndarray, basis: Basis, system: System) -> int:
+    """I(W(x; p)) - A(x; λ), with I sampled bilinearly. A texel outside the image has no residual."""
+    triangles, textures, owner, weights = basis.triangles, basis.textures, basis.owner, basis.weights
+    residuals, (_, stride, channels), (height, width) = system.residuals, textures.shape, image.shape
+    count = 0
+    for y in range(1, owner.shape[0] - 1):
+        for x in range(1, stride - 1):
+            if owner[y, x] < 0:
+                continue
+            t, u, v = np.uint32(owner[y, x]), weights[y, x, 0], weights[y, x, 1]
+            a, b, c = np.uint32(triangles[t, 0]), np.uint32(triangles[t, 1]), np.uint32(triangles[t, 2])
+            across = mix(vertices[a, 0], vertices[b, 0], vertices[c, 0], u, v)
+            down = mix(vertices[a, 1], vertices[b, 1], vertices[c, 1], u, v)
+            residuals[count] = 0
+            if 0 <= across < width - 1 and 0 <= down < height - 1:
+                left, top = int(across), int(down)
+                fx, fy = across - np.float32(left), down - np.float32(top)
+                upper = image[top, left] + fx * (image[top, left + 1] - image[top, left])
+                lower = image[top + 1, left] + fx * (image[top + 1, left + 1] - image[top + 1, left])
+                model = dot(textures, (y * stride + x) * channels, appearance, 0, channels)
+                residuals[count] = upper + fy * (lower - upper) - model
+            count += 1
+    return count

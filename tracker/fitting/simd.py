@@ -1,0 +1,133 @@
+"""Short float32 vectors for kernels.
+
+The rows that the fitters work on are 16 to 64 numbers long, too short for automatic vectorising to
+pay. LLVM turns these vectors into whatever the processor has: NEON, AVX2 or AVX-512.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.codegen import get_host_cpu_features
+from numba.extending import intrinsic, models, overload, register_model
+
+_FEATURES = get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
+LANES = 16 if "+avx512f" in _FEATURES else 8
+BLOCK = 16  # rows are padded to a multiple of this on every processor
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_LANE = ir.IntType(32)
+Intrinsic = tuple[Any, Callable[..., Any]]
+
+
+def padded(count: int) -> int:
+    return -(-count // BLOCK) * BLOCK
+
+
+class VectorType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name=f"float32x{LANES}")
+
+
+vector = VectorType()
+
+
+@register_model(VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Of the vector that starts at a flat position in a contiguous array."""
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    position = context.cast(builder, arguments[1], signature.args[1], types.intp)
+    if numba.config.BOUNDSCHECK:
+        for end in (position, builder.add(position, position.type(LANES - 1))):
+            cgutils.do_boundscheck(context, builder, end, array.nitems)
+    return builder.bitcast(builder.gep(array.data, [position]), _VECTOR.as_pointer())
+
+
+def _is_rows(array: Any) -> bool:
+    return isinstance(array, types.Array) and array.dtype == types.float32 and array.layout == "C"
+
+
+def _widen(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    if kind == vector:
+        return value
+    first = builder.insert_element(_VECTOR(None), context.cast(builder, value, kind, types.float32), _LANE(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_LANE, LANES)(None))
+
+
+@intrinsic
+def load(_: Any, array: Any, position: Any) -> Intrinsic | None:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=4)
+
+    return (vector(array, position), generate) if _is_rows(array) else None
+
+
+@intrinsic
+def store(_: Any, array: Any, position: Any, value: Any) -> Intrinsic | None:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+
+    return (types.void(array, position, vector), generate) if _is_rows(array) else None
+
+
+@intrinsic
+def item(_: Any, array: Any, position: Any) -> Intrinsic | None:
+    """The number at a flat position, without numba's test for a negative index."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        if numba.config.BOUNDSCHECK:
+            cgutils.do_boundscheck(context, builder, arguments[1], array.nitems)
+        return builder.load(builder.gep(array.data, [arguments[1]]))
+
+    return (types.float32(array, types.intp), generate) if _is_rows(array) else None
+
+
+@intrinsic
+def zeros(_: Any) -> Intrinsic:
+    return vector(), lambda *_: _VECTOR(None)
+
+
+@intrinsic
+def total(_: Any, value: Any) -> Intrinsic:
+    """The sum of a vector's lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value, lanes = arguments[0], LANES
+        while lanes > 1:
+            lanes //= 2
+            halves = (ir.VectorType(_LANE, lanes)(list(range(first, first + lanes))) for first in (0, lanes))
+            value = builder.fadd(*(builder.shuffle_vector(value, value, half) for half in halves))
+        return builder.extract_element(value, _LANE(0))
+
+    return types.float32(vector), generate
+
+
+def _define(operation: Callable[..., Any], instruction: str) -> None:
+    """Give vectors an operator, with each other and with numbers."""
+
+    @intrinsic
+    def apply(_: Any, left: Any, right: Any) -> Intrinsic:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            operands = (_widen(context, builder, *pair) for pair in zip(signature.args, arguments, strict=True))
+            return getattr(builder, instruction)(*operands, flags=["contract"])
+
+        return vector(left, right), generate
+
+    @overload(operation)
+    def _(left: Any, right: Any) -> Callable[..., Any] | None:
+        def implementation(left: Any, right: Any) -> Any:
+            return apply(left, right)
+
+        return implementation if vector in (left, right) else None
+
+
+for _operation, _instruction in ((operator.add, "fadd"), (operator.sub, "fsub"), (operator.mul, "fmul")):
+    _define(_operation, _instruction)

@@ -1,0 +1,1 @@
+"""Finding faces, following them, learning them and measuring them."""

@@ -1,0 +1,67 @@
+"""The aligner: a small network that places the 70 points from one crop, and judges itself."""
+
+import json
+import math
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from tracker.model.geometry import compose, fit_similarity, scale_of, similarity, transform
+from tracker.model.scheme import IBUG_POINTS, MIRROR
+from tracker.tracking.crop import CROPS
+from tracker.tracking.runtime import network
+
+LARGE_FROM = 28.0  # face width in pixels from which the large network is the better one
+FLIP = np.array([[-1.0, 0, 0], [0, 1, 0]])
+# Slightly different crops, whose errors partly cancel. Every other one is mirrored.
+VIEWS = [
+    compose(similarity(scale, angle, x, y), FLIP if i % 2 else np.abs(FLIP))
+    for i, (scale, angle, x, y) in enumerate(
+        [
+            (1, 0, 0, 0), (1, 0, 0, 0), (0.97, 0.04, 0.015, 0.015), (1.03, -0.04, 0.015, -0.015),
+            (1.03, 0.04, -0.015, 0.015), (0.97, -0.04, -0.015, -0.015), (0.97, -0.04, 0.015, -0.015),
+            (1.03, 0.04, -0.015, 0.015),
+        ]
+    )
+]  # fmt: skip
+
+
+class Alignment(NamedTuple):
+    points: np.ndarray  # (70, 2) in frame pixels
+    placement: np.ndarray  # of those points
+    face: float  # the log odds that the crop shows a face
+    covered: float  # the log odds that something hides a part of it
+    error: float  # the mean error that the network expects, in face widths
+
+    @property
+    def width(self) -> float:
+        return scale_of(self.placement)
+
+
+@cache
+def reference() -> np.ndarray:
+    """The mean shape that defines face units for the networks."""
+    return np.array(json.loads(network("aligner-small").get_modelmeta().custom_metadata_map["reference"]))
+
+
+def placement_of(points: np.ndarray) -> np.ndarray:
+    return fit_similarity(reference(), points)
+
+
+def align(frame: np.ndarray, placement: np.ndarray, view: int = 0, size: str | None = None) -> Alignment:
+    """One pass over the face near `placement`, by the network of `size` or else the one that suits it."""
+    size = size or ("large" if scale_of(placement) >= LARGE_FROM else "small")
+    view %= len(VIEWS)
+    placement = compose(placement, VIEWS[view]) if view else placement
+    crop = CROPS[size].cut(frame, placement)
+    shape, errors, logits = network(f"aligner-{size}").run(None, {"picture": crop[None, None]})
+    points = transform(placement, shape[MIRROR] if view % 2 else shape)
+    return Alignment(points, placement_of(points), *logits.tolist(), math.fsum(errors[:IBUG_POINTS].tolist()) / IBUG_POINTS)
+
+
+def align_well(frame: np.ndarray, placement: np.ndarray, views: int) -> Alignment:
+    """The mean of several views."""
+    passes = [align(frame, placement, view) for view in range(views)]
+    points = np.mean([one.points for one in passes], axis=0)
+    return Alignment(points, placement_of(points), *np.mean([one[2:] for one in passes], axis=0).tolist())

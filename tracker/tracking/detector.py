@@ -1,0 +1,109 @@
+"""Finding faces of any size, with a fixed amount of work a frame.
+
+A small convolutional network looks for faces about 14 pixels wide on every level of a pyramid. The
+pyramid is cut into tiles. Each frame scans the coarse levels, which hold the large faces and cost
+little, and as many of the other tiles as its budget allows, taking them in turn.
+"""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from tracker.fitting.reduce import reduce_region
+from tracker.model.geometry import similarity
+from tracker.tracking.contrast import FACE_WIDTH, STRIDE, WINDOW, local_contrast
+from tracker.tracking.runtime import network
+
+FACTORS = [1, 1.5, 2, 3, 4, 6, 9, 13, 19, 28, 42, 63, 94, 141, 211, 316, 474, 711]  # of the pyramid's levels
+TILE = 160  # level pixels a side
+BORDER = 12  # level pixels around a tile, so that a face on its edge is seen whole
+COARSE_SHARE = 0.3  # of the budget, for the levels that are scanned on every frame
+THRESHOLD = -0.5  # log odds; low, since the aligner has the last word
+
+
+class Tile(NamedTuple):
+    factor: float
+    left: int  # in level pixels; even, so that it is a whole frame pixel on every level
+    top: int
+    width: int
+    height: int
+
+    @property
+    def cost(self) -> int:
+        return (self.width + 2 * BORDER) * (self.height + 2 * BORDER)
+
+
+class Candidate(NamedTuple):
+    score: float
+    x: float
+    y: float
+    width: float
+
+    @property
+    def placement(self) -> np.ndarray:
+        return similarity(self.width, 0, self.x, self.y)
+
+
+@lru_cache(maxsize=8)
+def pyramid(height: int, width: int) -> list[Tile]:
+    """Every tile of a frame, coarsest first."""
+    tiles = []
+    for factor in reversed(FACTORS):
+        columns, rows = math.ceil(width / factor), math.ceil(height / factor)
+        if min(columns, rows) >= 0.7 * FACE_WIDTH:
+            across, down = (STRIDE * math.ceil(n / math.ceil(n / TILE) / STRIDE) for n in (columns, rows))
+            tiles += [Tile(factor, x, y, across, down) for y in range(0, rows, down) for x in range(0, columns, across)]
+    return tiles
+
+
+def scan(frame: np.ndarray, tile: Tile) -> list[Candidate]:
+    left, top = int((tile.left - BORDER) * tile.factor), int((tile.top - BORDER) * tile.factor)
+    width, height = tile.width + 2 * BORDER, tile.height + 2 * BORDER
+    if tile.factor % 1:
+        whole = reduce_region(frame, left, top, int(width * tile.factor), int(height * tile.factor), 1)
+        level = cv2.resize(whole, (width, height), interpolation=cv2.INTER_LINEAR)
+    else:
+        level = reduce_region(frame, left, top, width, height, int(tile.factor))
+    maps = network("detector").run(None, {"picture": local_contrast(level)[None, None]})[0][0]
+    if maps[0].max() <= THRESHOLD:
+        return []
+    found = []
+    for row, column in np.argwhere((maps[0] > THRESHOLD) & (maps[0] == cv2.dilate(maps[0], np.ones((3, 3))))).tolist():
+        score, dx, dy, size = maps[:, row, column].tolist()
+        x, y = (((cell + shift) * STRIDE + WINDOW / 2) * tile.factor - 0.5 for cell, shift in ((column, dx), (row, dy)))
+        found.append(Candidate(score, left + x, top + y, FACE_WIDTH * math.exp(min(size, 2) / 4) * tile.factor))
+    return found
+
+
+def scan_near(frame: np.ndarray, x: float, y: float, width: float) -> list[Candidate]:
+    """Faces of about this width within two widths of (x, y), best first."""
+    found = []
+    for factor in sorted(FACTORS, key=lambda f: abs(math.log(f * FACE_WIDTH / width)))[:2]:
+        reach = STRIDE * math.ceil(2 * width / factor / STRIDE)
+        left, top = (2 * round((centre / factor - reach) / 2) for centre in (x, y))
+        found += scan(frame, Tile(factor, left, top, 2 * reach, 2 * reach))
+    return sorted(found, reverse=True)
+
+
+class Sweep:
+    """Remembers which tile is next."""
+
+    def __init__(self) -> None:
+        self._next = 0
+
+    def step(self, frame: np.ndarray, budget: float) -> list[Candidate]:
+        """Candidates from about `budget` level pixels, best first."""
+        tiles, spent, coarse = pyramid(*frame.shape), 0, 0
+        while coarse < len(tiles) and spent + tiles[coarse].cost <= COARSE_SHARE * budget:
+            spent, coarse = spent + tiles[coarse].cost, coarse + 1
+        chosen, fine = tiles[:coarse], tiles[coarse:]
+        for _ in fine:
+            tile = fine[self._next % len(fine)]
+            if spent + tile.cost / 2 > budget and len(chosen) > coarse:
+                break
+            chosen.append(tile)
+            spent, self._next = spent + tile.cost, self._next + 1
+        return sorted((candidate for tile in chosen for candidate in scan(frame, tile)), reverse=True)

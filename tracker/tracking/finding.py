@@ -1,0 +1,59 @@
+"""From the detector's candidates to faces that the aligner vouches for."""
+
+import math
+
+import numpy as np
+
+from tracker.model.geometry import scale_of
+from tracker.tracking.aligner import Alignment, align, align_well
+from tracker.tracking.detector import scan_near
+
+MIN_WIDTH = 8.0  # pixels; the networks know nothing smaller
+HOPELESS = -2.0  # log odds after one pass, below which a second is not worth its time
+NEW_FACE = 4.0  # log odds that a new face needs
+KNOWN_FACE = 0.0  # and a face where one has just been
+MAX_ERROR = 0.06  # face widths; the aligner expects more only of a face that it cannot place
+SETTLED = 0.07  # face widths between a crop and its result, within which another pass gains nothing
+
+
+def offset(first: np.ndarray, second: np.ndarray) -> float:
+    """How far apart two placements are, in face widths."""
+    a, b, x, y = (first[i] - second[i] for i in ((0, 0), (1, 0), (0, 2), (1, 2)))
+    return math.sqrt((a * a + b * b) / 4 + x * x + y * y) / scale_of(first)
+
+
+def in_view(frame: np.ndarray, placement: np.ndarray) -> bool:
+    height, width = frame.shape
+    return 0 <= placement[0, 2] < width and 0 <= placement[1, 2] < height and MIN_WIDTH <= scale_of(placement) < 2 * max(width, height)
+
+
+def is_face(frame: np.ndarray, alignment: Alignment, odds: float = KNOWN_FACE) -> bool:
+    return alignment.face > odds and alignment.error < MAX_ERROR and in_view(frame, alignment.placement)
+
+
+def realign(frame: np.ndarray, placement: np.ndarray, view: int = 0) -> Alignment:
+    """Align, and again from the result if the crop was off."""
+    alignment = align(frame, placement, view)
+    if offset(placement, alignment.placement) > SETTLED and in_view(frame, alignment.placement):
+        return align(frame, alignment.placement, view)
+    return alignment
+
+
+def confirm(frame: np.ndarray, placement: np.ndarray, odds: float = NEW_FACE) -> Alignment | None:
+    """The face at a candidate's placement, if there is one."""
+    for size in ("small", None):
+        alignment = align(frame, placement, size=size)
+        if alignment.face < HOPELESS or not in_view(frame, alignment.placement):
+            return None
+        placement = alignment.placement
+    alignment = align_well(frame, placement, 2)
+    return alignment if is_face(frame, alignment, odds) else None
+
+
+def find_near(frame: np.ndarray, placement: np.ndarray, odds: float) -> Alignment | None:
+    """A face that has jumped away from `placement`."""
+    x, y, width = placement[0, 2], placement[1, 2], scale_of(placement)
+    for candidate in scan_near(frame, x, y, width)[:2]:
+        if 0.6 < candidate.width / width < 1.6 and (alignment := confirm(frame, candidate.placement, odds)):
+            return alignment
+    return None

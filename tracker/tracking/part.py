@@ -1,0 +1,59 @@
+"""A follower together with what keyframes do to it: correct it, teach it, and keep it steady."""
+
+import math
+
+import numpy as np
+
+from tracker.fitting.fitters import Fit, Fitter
+from tracker.model.aam import Model
+from tracker.tracking.follower import Follower
+from tracker.tracking.steady import mean_distance, steady
+from tracker.tracking.tuning import Tuning
+
+QUIET = 0.002  # a residual's least noise, so that a perfect picture does not divide by zero
+
+
+class Part:
+    def __init__(self, model: Model, tuning: Tuning, learns: bool, groups: np.ndarray, points: np.ndarray) -> None:
+        """`groups` numbers the sets of points that may move by themselves, such as the mouth."""
+        self.follower, self.tuning, self._groups = Follower(model, tuning, learns), tuning, groups
+        self.keyframes = 0
+        self.jump_to(points)
+
+    def jump_to(self, points: np.ndarray) -> None:
+        """Start again from these points."""
+        self.follower.place(points)
+        self.follower.halt()
+        self.shown, self._hidden = points, np.zeros_like(points)
+        self._calm, self._shape = math.inf, self.follower.personal.anchor
+        self.unrest = 0.0
+
+    def fit(self, frame: np.ndarray, fitter: Fitter, shift: tuple[float, float] | None = None) -> Fit:
+        """Fit, and update `unrest`: how far the part is from its last keyframe, where 1 asks for another."""
+        fit = self.follower.fit(frame, fitter, shift)
+        self._calm = min(self._calm, fit.residual, self.tuning.calm)
+        grown = math.sqrt(max(fit.residual**2 - self._calm**2, 0))
+        changed = mean_distance(self._shape, fit.shape)
+        self.unrest = math.hypot(grown / self.tuning.unrest, changed / self.tuning.stride)
+        return fit
+
+    def correct(self, frame: np.ndarray, fitter: Fitter, points: np.ndarray, error: float, teach: bool) -> Fit:
+        """Pull the fit toward the aligner's `points`, expected to be `error` pixels off, and fit again."""
+        follower, tuning, before = self.follower, self.tuning, self.follower.points
+        self.keyframes += 1
+        surprise = min((mean_distance(points, before) / (tuning.surprise * error)) ** 2, 1)
+        usual = max(tuning.gain * min(max(self.unrest, tuning.rest), 1), 1 / self.keyframes)
+        follower.place(before + (usual + (1 - usual) * surprise) * (points - before))
+        if teach:
+            follower.learn(frame)
+        fit = follower.fit(frame, fitter, again=True)
+        self._hidden += (1 - surprise) * (before - follower.points)
+        self._calm, self._shape = math.inf, fit.shape[: len(points)]
+        return fit
+
+    def show(self) -> np.ndarray:
+        """The points to report for the frame that was just fitted."""
+        follower, tuning = self.follower, self.tuning
+        noise = tuning.stillness * (follower.residual + QUIET) * follower.factor
+        self.shown = steady(self.shown, follower.points, self._hidden, self._groups, noise, tuning.glide)
+        return self.shown

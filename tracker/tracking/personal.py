@@ -1,0 +1,121 @@
+"""The personal model: a generic AAM, and the keyframes that it has been taught.
+
+A keyframe's texture is used as an appearance mode as it is. With a Gaussian prior on their weights,
+the keyframes span what their principal components would, so learning one only writes one channel.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from tracker.fitting.basis import LIGHTS, SIMILARITY, Basis, Level
+from tracker.fitting.fitters import Fitter
+from tracker.fitting.solver import Prior
+from tracker.model.aam import Model
+from tracker.tracking.tuning import Tuning
+
+LOCKED = 1e6  # the precision of a parameter that is not in use
+
+
+@dataclass(frozen=True, eq=False)
+class Exemplar:
+    texture: np.ndarray  # on the model's canvas
+    sharpness: float  # the face's width in the frame that it came from
+    shape: np.ndarray  # (n, 2) in face units
+    number: int  # how many were learned before it
+
+
+@lru_cache(maxsize=16)
+def _level(model: Model, fitter: Fitter, pixels: float) -> Level:
+    return fitter.level(model, pixels)
+
+
+class PersonalModel:
+    def __init__(self, model: Model, tuning: Tuning, learns: bool) -> None:
+        self.model, self.tuning = model, tuning
+        self.exemplars: list[Exemplar] = []
+        self.learned = 0
+        self._modes = model.shape_modes[: tuning.shape_modes]
+        self._projector = _projector(model, len(self._modes))
+        modes = len(model.textures) - 1
+        self._generic = LIGHTS + (min(modes, tuning.generic_textures) if learns and not model.personal else modes)
+        self._slots = tuning.exemplars if learns else 0
+        self._key: tuple[Fitter, float] | None = None
+        self._level: Level
+        self.basis: Basis
+        self.prior: Prior
+        self.anchor = model.mesh.reference
+
+    def prepare(self, fitter: Fitter, pixels: float) -> bool:
+        """Make `basis` suit this fitter on a face `pixels` wide. True if it had to change."""
+        if self._key == (fitter, pixels):
+            return False
+        self._key, self._level = (fitter, pixels), _level(self.model, fitter, pixels)
+        self.basis = self._level.basis(self._modes, self._generic, self._slots)
+        for slot, exemplar in enumerate(self.exemplars):
+            self.basis.textures[:, :, self._generic + slot] = self._seen(exemplar)
+        self.centre_on(self.anchor)
+        return True
+
+    def centre_on(self, shape: np.ndarray) -> None:
+        """Let the shape parameters count from `shape`."""
+        self.anchor = shape
+        self.basis.mean[:] = self.model.mesh.vertices(shape)
+        self.prior = self._prior()
+
+    def learn(self, texture: np.ndarray, sharpness: float, shape: np.ndarray) -> np.ndarray:
+        """Remember a keyframe and centre on its shape. Returns the parameters that draw it."""
+        exemplar = Exemplar(texture, sharpness, shape, self.learned)
+        self.learned += 1
+        slot = len(self.exemplars) if len(self.exemplars) < self._slots else self._least_needed()
+        self.exemplars[slot : slot + 1] = [exemplar]
+        self.basis.textures[:, :, self._generic + slot] = self._seen(exemplar)
+        self.centre_on(shape)
+        parameters = np.zeros_like(self.prior.centre)
+        parameters[self.basis.modes.shape[2] + self._generic + slot] = 1
+        return parameters
+
+    def _seen(self, exemplar: Exemplar) -> np.ndarray:
+        return self._level.normalised(self._level.filtered(exemplar.texture, exemplar.sharpness))
+
+    def _least_needed(self) -> int:
+        """The older of the two keyframes that look most alike, so that those kept stay varied."""
+        seen = self.basis.textures[::3, ::3, self._generic : self._generic + self._slots].reshape(-1, self._slots)
+        products = seen.T @ seen
+        distances = products.diagonal() + products.diagonal()[:, None] - 2 * products
+        numbers = np.array([exemplar.number for exemplar in self.exemplars])
+        distances[numbers[:, None] >= numbers] = math.inf
+        return int(distances.min(axis=1).argmin())
+
+    def _prior(self) -> Prior:
+        tuning, first, count = self.tuning, self.basis.modes.shape[2], len(self.exemplars)
+        size = first + self.basis.textures.shape[2]
+        shape, lights = slice(SIMILARITY, SIMILARITY + len(self._modes)), slice(first, first + LIGHTS)
+        generic, own = slice(first + LIGHTS, first + self._generic), slice(first + self._generic, first + self._generic + count)
+        centre, spread, pace = np.zeros(size, np.float32), np.full(size, LOCKED**-0.5), np.full(size, math.inf)
+        spread[:SIMILARITY], pace[:2], pace[2:SIMILARITY] = math.inf, tuning.turn_pace, tuning.shift_pace
+        spread[shape], pace[shape] = tuning.shape_spread, tuning.shape_pace
+        spread[lights], pace[lights] = tuning.light_spread, tuning.light_pace
+        spread[generic] = tuning.generic_spread if count and not self.model.personal else 1
+        spread[own], pace[generic], pace[own] = tuning.exemplar_spread, tuning.texture_pace, tuning.texture_pace
+        precision = np.diag((spread**-2).astype(np.float32))
+        if count:
+            weights = tuning.recency ** np.array([self.learned - 1.0 - exemplar.number for exemplar in self.exemplars])
+            centre[own] = weights / weights.sum()
+            offsets = np.array([exemplar.shape for exemplar in self.exemplars]) - self.anchor
+            implied = tuning.coupling * self._projector @ offsets.reshape(count, -1).T
+            centre[shape] = implied @ centre[own]
+            precision[shape, own] = -implied / tuning.shape_spread**2
+            precision[own, shape] = precision[shape, own].T
+            precision[own, own] += implied.T @ implied / tuning.shape_spread**2
+        else:
+            centre[first] = 1
+        return Prior(centre, precision, (pace**-2).astype(np.float32))
+
+
+@lru_cache(maxsize=8)
+def _projector(model: Model, count: int) -> np.ndarray:
+    """From a change of shape to the first `count` shape parameters."""
+    return np.linalg.pinv(model.shape_modes[:count].reshape(count, 2 * model.points).T)

@@ -1,0 +1,118 @@
+"""One face through time: a fit on every frame, checked and taught at keyframes."""
+
+from time import perf_counter
+
+import numpy as np
+
+from tracker.fitting.fitters import FITTERS, Fit, Fitter
+from tracker.model import scheme
+from tracker.model.aam import Model
+from tracker.model.file import shipped_model
+from tracker.tracking import finding, tuning
+from tracker.tracking.aligner import Alignment, placement_of
+from tracker.tracking.keyframes import Keyframes
+from tracker.tracking.part import Part
+from tracker.tracking.settings import NETWORK, Settings
+from tracker.tracking.steady import mean_distance
+
+EYES_FROM = 56.0  # face width in pixels from which the eyes get a pass of their own
+EYES_ASTRAY = 0.06  # face widths between the two fits' eyes, past which the finer one is lost
+EMERGENCY = 0.45  # a residual that may mean that the face has gone
+BARE_LOST = 0.8  # without keyframes, the residual at which the face counts as lost
+COVERED = 1.0  # log odds of a hand, above which a keyframe is not learned
+TEACHING_ODDS = 2.0  # log odds of a face that a keyframe needs in order to be learned
+EYES = np.array(scheme.EYES)
+FACE_GROUPS = np.repeat([0, 1, 0, 2, 3, 2], [17, 10, 9, 12, 20, 2])  # outline and nose, brows, eyes, mouth
+EYE_GROUPS = np.array([0, 1, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 2, 2])  # corners and lower lids, upper lids, pupils
+
+
+class Track:
+    """After `start` or a successful `follow`, the public attributes describe that frame."""
+
+    def __init__(self, model: Model, alignment: Alignment, learns: bool) -> None:
+        self._count, self._learns = model.points, learns
+        self.face = Part(model, tuning.FACE, learns, FACE_GROUPS[: self._count], alignment.points[: self._count])
+        self.eyes: Part | None = None
+        self.alignment, self.points, self.placement = alignment, alignment.points, alignment.placement
+        self.fit: Fit | None = None
+        self.keyframe, self.reseeds, self.fit_seconds = True, 0, 0.0
+        self._keyframes, self._taught = Keyframes(), False
+
+    def start(self, frame: np.ndarray, alignment: Alignment, settings: Settings) -> None:
+        """Take up the face where the aligner has found it."""
+        self.alignment, self.points, self.placement = alignment, alignment.points, alignment.placement
+        self.keyframe, self.fit_seconds, self.fit, self.eyes = True, 0.0, None, None
+        self.face.jump_to(alignment.points[: self._count])
+        self._taught = settings.algorithm != NETWORK
+        if self._taught:
+            fitter = self._prepare(settings)
+            self._correct(frame, fitter, settings.keyframes)
+            self._show()
+
+    def follow(self, frame: np.ndarray, settings: Settings) -> bool:
+        """Go on to the next frame. False if the face is lost."""
+        if settings.algorithm == NETWORK or not self._taught:
+            started = perf_counter()
+            if alignment := self._look(frame, self.placement, 0):
+                spent = perf_counter() - started
+                self.start(frame, alignment, settings)
+                self.fit_seconds = self.fit_seconds or spent
+            return alignment is not None
+        fitter, follower, before = self._prepare(settings), self.face.follower, self.face.follower.points
+        started = perf_counter()
+        self.fit = self.face.fit(frame, fitter)
+        unrest, sound = self.face.unrest, finding.in_view(frame, follower.placement)
+        if self.eyes and sound:
+            dx, dy = (follower.points[36:48] - before[36:48]).sum(axis=0).tolist()
+            self.eyes.fit(frame, fitter, (dx / 12, dy / 12))
+            unrest = max(unrest, self.eyes.unrest)
+            if not mean_distance(self.eyes.follower.points[:12], follower.points[36:48]) < EYES_ASTRAY * follower.width:
+                self.eyes.jump_to(scheme.with_pupils(follower.points)[EYES])
+        self.fit_seconds = perf_counter() - started
+        self.keyframe = settings.keyframes and self._keyframes.due(unrest, not sound or self.fit.residual > EMERGENCY)
+        if self.keyframe and not self._take_keyframe(frame, fitter, sound):
+            return False
+        if not (settings.keyframes or (sound and self.fit.residual < BARE_LOST)):
+            return False
+        self._show()
+        return True
+
+    def _prepare(self, settings: Settings) -> Fitter:
+        fitter, follower = FITTERS[settings.algorithm], self.face.follower
+        follower.choose_scale(fitter, settings.downscale, settings.face_width)
+        free = settings.keyframes and settings.downscale is None and settings.face_width is None
+        if not free or follower.width < EYES_FROM * (0.9 if self.eyes else 1):
+            self.eyes = None
+        elif not self.eyes:
+            self.eyes = Part(shipped_model("eyes"), tuning.EYES, True, EYE_GROUPS, self.points[EYES])
+        if self.eyes:
+            self.eyes.follower.choose_scale(fitter, None, None)
+        return fitter
+
+    def _look(self, frame: np.ndarray, placement: np.ndarray, view: int) -> Alignment | None:
+        alignment = finding.realign(frame, placement, view)
+        if finding.is_face(frame, alignment):
+            return alignment
+        return finding.find_near(frame, self.placement, finding.KNOWN_FACE)
+
+    def _take_keyframe(self, frame: np.ndarray, fitter: Fitter, sound: bool) -> bool:
+        fitted = placement_of(scheme.with_pupils(self.face.follower.points)) if sound else self.placement
+        if not (alignment := self._look(frame, fitted, self.face.keyframes)):
+            return False
+        self.alignment = alignment
+        self._correct(frame, fitter, True)
+        return True
+
+    def _correct(self, frame: np.ndarray, fitter: Fitter, may_teach: bool) -> None:
+        alignment, started = self.alignment, perf_counter()
+        teach = self._learns and may_teach and alignment.covered < COVERED and alignment.face > TEACHING_ODDS
+        error = alignment.error * alignment.width
+        self.fit = self.face.correct(frame, fitter, alignment.points[: self._count], error, teach)
+        if self.eyes:
+            self.eyes.correct(frame, fitter, alignment.points[EYES], error, teach)
+        self.fit_seconds = self.fit_seconds or perf_counter() - started
+
+    def _show(self) -> None:
+        self.points, self.placement = scheme.with_pupils(self.face.show()).copy(), self.face.follower.placement
+        if self.eyes:
+            self.points[EYES] = self.eyes.show()

@@ -1,0 +1,40 @@
+"""The constants of a follower. Lengths are in widths of the part that it follows."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tuning:
+    working_width: float = 26  # pixels across the part that the fitter sees, if the source has them
+    iterations: int = 5  # at most, a frame
+    tolerance: float = 0.05  # working pixels; a smaller step ends the fit
+    noise: float = 0.05  # the least pixel noise, in units of the contrast
+    noise_gain: float = 1.0  # the last residual counts as noise too: a poor model leans on its priors
+    outlier: float = 2.5  # residuals beyond this many noises, such as a hand's, count less and less
+    shape_modes: int = 28
+    shape_spread: float = 0.5  # of the generic modes: one face varies less than all faces
+    shape_pace: float = 0.15  # how far they move in a frame, in standard deviations
+    turn_pace: float = 0.02  # the change of size and angle in a frame
+    shift_pace: float = 0.05  # the unforeseen movement in a frame
+    momentum: float = 0.5  # the share of the last movement that is expected again
+    generic_textures: int = 12  # kept beside the keyframes, so that unseen expressions stay reachable
+    generic_spread: float = 0.3
+    exemplars: int = 16  # keyframes remembered
+    exemplar_spread: float = 0.3
+    texture_pace: float = 0.1
+    light_spread: float = 0.3
+    light_pace: float = 0.1
+    coupling: float = 0.7  # how far looking like a keyframe implies having its shape
+    recency: float = 0.6  # the expected weight of a keyframe, against the next newer one
+    gain: float = 0.4  # how far a keyframe pulls the fit toward the aligner
+    rest: float = 0.3  # the share of that pull on a face that has not changed
+    calm: float = 0.15  # a residual above this is never taken for the camera's noise
+    surprise: float = 2.0  # a disagreement of this many expected errors pulls all the way
+    glide: float = 0.7  # the share of a keyframe's correction still hidden after each frame
+    stillness: float = 0.3  # movements under this many working pixels a unit of residual are noise
+    unrest: float = 0.08  # a keyframe is due once the residual has grown by this much
+    stride: float = 0.02  # or once the shape has changed by this much
+
+
+FACE = Tuning()
+EYES = Tuning(working_width=40, shape_modes=12, shape_spread=1.0, shape_pace=0.5)

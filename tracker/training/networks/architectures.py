@@ -1,0 +1,166 @@
+"""The aligners that are compared, and the detector."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from tracker.model.scheme import POINTS
+from tracker.tracking.crop import Crop
+
+EXTRAS = POINTS + 2 + 3 + 4  # log errors; face and cover logits; pose; box
+CONTRAST_FLOOR = 2.0  # grey levels
+
+
+class Guess(NamedTuple):
+    """Lengths are in face units of the crop."""
+
+    points: Tensor
+    log_errors: Tensor
+    face: Tensor
+    covered: Tensor
+    pose: Tensor
+    box: Tensor
+
+
+def unit(inputs: int, outputs: int, size: int = 3, stride: int = 1, padding: int | None = None) -> nn.Sequential:
+    convolution = nn.Conv2d(inputs, outputs, size, stride, size // 2 if padding is None else padding, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+def stem(crop: Crop, channels: int) -> nn.Sequential:
+    """Any crop to a 16×16 map."""
+    if crop.size == 32:
+        return unit(1, channels, 6, 2, 2)
+    return nn.Sequential(unit(1, 32, 5, 3, 1), unit(32, channels, 3, 2))
+
+
+class Residual(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.branch = unit(channels, channels)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return torch.add(features, self.branch(features))
+
+
+class Plain(nn.Module):
+    """3×3 convolutions, then two full layers."""
+
+    def __init__(self, crop: Crop) -> None:
+        super().__init__()
+        self.fine = nn.Sequential(stem(crop, 48), Residual(48), unit(48, 96, stride=2), Residual(96))
+        self.coarse = nn.Sequential(unit(96, 128, stride=2), Residual(128), Residual(128))
+        self.summary = nn.Sequential(unit(128, 64, 1), nn.Flatten(), nn.Linear(64 * 16, 256), nn.ReLU())
+        self.last = nn.Linear(256, 2 * POINTS + EXTRAS)
+
+    def forward(self, crops: Tensor) -> Tensor:
+        return torch.as_tensor(self.last(self.summary(self.coarse(self.fine(crops)))))
+
+
+class Voting(Plain):
+    """The plain network, whose 8×8 cells also vote on a correction to each point near them."""
+
+    def __init__(self, crop: Crop) -> None:
+        super().__init__(crop)
+        self.context = nn.Sequential(unit(128, 96, 1), nn.Upsample(scale_factor=2))
+        self.votes = nn.Sequential(unit(96, 96), nn.Conv2d(96, 3 * POINTS, 1))
+        centres = (torch.arange(8) - 3.5) * crop.span / 8
+        self.cells = nn.Buffer(torch.stack(torch.meshgrid(centres, centres, indexing="xy")).reshape(2, 64))
+
+    def forward(self, crops: Tensor) -> Tensor:
+        fine = self.fine(crops)
+        coarse = self.coarse(fine)
+        whole = self.last(self.summary(coarse)).float()
+        votes = self.votes(fine + self.context(coarse)).float().reshape(-1, POINTS, 3, 64)
+        weights = votes[:, :, :1].softmax(dim=3)
+        return whole, weights, votes[:, :, 1:]
+
+
+class Attention(nn.Module):
+    """CBAM: attention over channels, then over places."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.channels = nn.Sequential(nn.Conv2d(channels, channels // 8, 1), nn.ReLU(), nn.Conv2d(channels // 8, channels, 1))
+        self.places = nn.Conv2d(2, 1, 7, padding=3)
+
+    def forward(self, features: Tensor) -> Tensor:
+        pooled = features.mean((2, 3), keepdim=True), features.amax((2, 3), keepdim=True)
+        features = features * torch.sigmoid(self.channels(pooled[0]) + self.channels(pooled[1]))
+        maps = torch.cat([features.mean(1, keepdim=True), features.amax(1, keepdim=True)], 1)
+        return features * torch.sigmoid(self.places(maps))
+
+
+class DenseBlock(nn.Module):
+    GROWTH = 16
+
+    def __init__(self, channels: int, depth: int) -> None:
+        super().__init__()
+        widths = [channels + self.GROWTH * i for i in range(depth)]
+        self.layers = nn.ModuleList(nn.Sequential(unit(width, 32, 1), unit(32, self.GROWTH)) for width in widths)
+        self.attention = Attention(channels + self.GROWTH * depth)
+
+    def forward(self, features: Tensor) -> Tensor:
+        for layer in self.layers:
+            features = torch.cat([features, layer(features)], 1)
+        return torch.as_tensor(self.attention(features))
+
+
+class Dense(nn.Module):
+    """Gao and Ogawara's network in small: dense blocks with CBAM, pooled from three stages."""
+
+    def __init__(self, crop: Crop) -> None:
+        super().__init__()
+        self.stages = nn.ModuleList(
+            [
+                nn.Sequential(stem(crop, 32), DenseBlock(32, 2)),
+                nn.Sequential(unit(64, 64, 1), nn.AvgPool2d(2), DenseBlock(64, 4)),
+                nn.Sequential(unit(128, 128, 1), nn.AvgPool2d(2), DenseBlock(128, 6)),
+            ]
+        )
+        self.last = nn.Linear(64 + 128 + 224, 2 * POINTS + EXTRAS)
+
+    def forward(self, crops: Tensor) -> Tensor:
+        pooled = []
+        for stage in self.stages:
+            crops = stage(crops)
+            pooled.append(crops.mean((2, 3)))
+        return torch.as_tensor(self.last(torch.cat(pooled, 1)))
+
+
+ARCHITECTURES = {"plain": Plain, "dense": Dense, "voting": Voting}
+
+
+class Aligner(nn.Module):
+    """Grey crops (batch, 1, size, size) in, a `Guess` out."""
+
+    def __init__(self, architecture: str, crop: Crop, reference: np.ndarray) -> None:
+        super().__init__()
+        self.body = ARCHITECTURES[architecture](crop)
+        self.reference = nn.Buffer(torch.tensor(reference, dtype=torch.float32))
+        self.middle = slice(crop.size // 4, -crop.size // 4)
+
+    def forward(self, crops: Tensor) -> Guess:
+        face = crops[:, :, self.middle, self.middle]
+        mean = face.mean((2, 3), keepdim=True)
+        spread = (face - mean).abs().mean((2, 3), keepdim=True) + CONTRAST_FLOOR
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.training):
+            raw = self.body(((crops - mean) / spread).clamp(-6, 6))
+        if isinstance(raw, tuple):
+            raw, weights, votes = raw
+            points = (weights * (self.body.cells + 0.1 * votes)).sum(3)
+            points = 0.5 * (points + self.reference + 0.1 * raw[:, :140].reshape(-1, POINTS, 2))
+        else:
+            points = self.reference + 0.05 * raw[:, :140].float().reshape(-1, POINTS, 2)
+        _, errors, face, covered, pose, box = raw.float().split([2 * POINTS, POINTS, 1, 1, 3, 4], dim=1)
+        return Guess(points, errors - 3.5, face[:, 0], covered[:, 0], pose, 0.1 * box)
+
+
+def detector() -> nn.Sequential:
+    """For each 24-pixel window, 4 pixels apart: a face logit, x and y in strides, and log width."""
+    return nn.Sequential(
+        unit(1, 16, 4, 2, 0), unit(16, 32, 3, 2, 0), unit(32, 32, 3, 1, 0), unit(32, 32, 3, 1, 0), unit(32, 32, 1),
+        nn.Conv2d(32, 4, 1),
+    )  # fmt: skip

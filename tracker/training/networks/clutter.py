@@ -1,0 +1,61 @@
+"""Pictures with no upright face in them."""
+
+import cv2
+import numpy as np
+import skimage.data
+from numpy.random import Generator
+
+from tracker.training.networks.stills import Still, Stills
+
+SAMPLE_PICTURES = (
+    "brick", "cell", "chelsea", "clock", "coffee", "coins", "grass", "gravel", "hubble_deep_field",
+    "immunohistochemistry", "moon", "page", "retina", "rocket", "text",
+)  # fmt: skip
+SYNTHETIC_PICTURES = 1200
+SIDE = 256
+NO_POINTS = np.empty((0, 2))
+
+
+class Clutter:
+    """scikit-image's samples, synthetic scenes, and the training photographs turned over.
+
+    The photographs are turned because their margins often hold other people's faces.
+    """
+
+    def __init__(self, stills: Stills, random: Generator) -> None:
+        samples = [getattr(skimage.data, name)() for name in SAMPLE_PICTURES] + list(skimage.data.stereo_motorcycle()[:1])
+        greys = [cv2.cvtColor(p, cv2.COLOR_RGB2GRAY) if p.ndim == 3 else p for p in samples]
+        wild = [still.image for still in stills.items if not still.studio]
+        turned = [np.rot90(image, 2) for image in wild] + [np.rot90(i, random.choice([1, 3])) for i in wild[::2]]
+        natural = [np.rot90(grey, turns) for grey in greys for turns in range(4)]
+        synthetic = [_scene(turned + natural * 20, random) for _ in range(SYNTHETIC_PICTURES)]
+        self.items = [Still(np.ascontiguousarray(p), NO_POINTS) for p in turned + synthetic]
+        self.items += [Still(np.ascontiguousarray(p), NO_POINTS) for p in natural] * 12
+
+    def draw(self, random: Generator) -> Still:
+        return self.items[random.integers(len(self.items))]
+
+
+def _scene(textures: list[np.ndarray], random: Generator) -> np.ndarray:
+    """Overlapping boxes, blobs, bars and lettering of every size, some flat and some textured."""
+    scene = np.full((SIDE, SIDE), random.integers(256), np.uint8)
+    for size in np.sort(4 / random.uniform(0.03, 1, random.integers(30, 300)) ** 1.1)[::-1]:
+        x, y = random.integers(0, SIDE, 2).tolist()
+        width, height = (size * random.uniform(0.3, 1.6, 2) + 1).astype(int).tolist()
+        shade, kind = (random.uniform(0, 255),), random.random()
+        if kind < 0.2 and size > 10:
+            texture = textures[random.integers(len(textures))]
+            top, left = random.integers(0, np.array(texture.shape) // 2)
+            patch = texture[top : top + min(height * 2, SIDE - y), left : left + min(width * 2, SIDE - x)]
+            scene[y : y + patch.shape[0], x : x + patch.shape[1]] = patch
+        elif kind < 0.45:
+            cv2.rectangle(scene, (x - width, y - height), (x, y), shade, -1 if kind < 0.38 else 2)
+        elif kind < 0.8:
+            cv2.ellipse(scene, (x, y), (width // 2, height // 2), random.uniform(0, 180), 0, 360, shade, -1, cv2.LINE_AA)
+        elif kind < 0.93:
+            cv2.line(scene, (x, y), (x + int(random.normal(0, 3 * size)), y + 3 * height), shade, 1 + width // 8, cv2.LINE_AA)
+        else:
+            word = "".join(map(chr, random.integers(48, 122, 5)))
+            cv2.putText(scene, word, (x, y), int(random.integers(5)), size / 14, shade, 1 + width // 12, cv2.LINE_AA)
+    shading = cv2.resize(random.uniform(0.5, 1.1, (7, 7)), (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
+    return np.asarray((cv2.GaussianBlur(scene, (0, 0), random.uniform(0.4, 1.6)) * shading).clip(0, 255), np.uint8)

@@ -1,0 +1,86 @@
+"""The training loop that all networks share, and their export to ONNX."""
+
+import io
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from tracker.files import write_atomically
+
+MATRIX_RATE, OTHER_RATE = 0.004, 0.002
+WEIGHT_DECAY = 0.05
+WARM_UP = 100  # steps
+CHECKPOINT_EVERY = 500
+
+
+def optimise(network: nn.Module, loss: Callable[[], Tensor], steps: int, checkpoint: Path, report: Callable[[], str]) -> None:
+    """Train with Muon on the inner weight matrices and AdamW on the rest, resuming from `checkpoint`."""
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    inner = [p for p in network.parameters() if p.ndim > 1][1:-1]
+    others = [p for p in network.parameters() if all(p is not q for q in inner)]
+    matrices = [_as_matrix(p.data) for p in inner]
+    optimisers = [
+        torch.optim.Muon(matrices, MATRIX_RATE, WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, OTHER_RATE, weight_decay=0, fused=True),
+    ]
+    first = _resume(network, checkpoint)
+    started, running = time.process_time(), 0.0
+    for step in range(first, steps):
+        pace = min((step - first + 1) / WARM_UP, 1, 0.01 + (1 - step / steps) / 0.7)
+        network.train().zero_grad()
+        value = loss()
+        value.backward()  # type: ignore[no-untyped-call]
+        for matrix, parameter in zip(matrices, inner, strict=True):
+            matrix.grad = _as_matrix(torch.as_tensor(parameter.grad))
+        for optimiser, rate in zip(optimisers, (MATRIX_RATE, OTHER_RATE), strict=True):
+            optimiser.param_groups[0]["lr"] = rate * pace
+            optimiser.step()
+        running += value.item() / CHECKPOINT_EVERY
+        if (step + 1) % CHECKPOINT_EVERY == 0 or step + 1 == steps:
+            _save(network, step + 1, checkpoint)
+            network.eval()
+            print(f"step {step + 1}  cpu {time.process_time() - started:.0f} s  loss {running:.4f}  {report()}", flush=True)
+            running = 0.0
+    network.eval()
+
+
+def _as_matrix(weights: Tensor) -> Tensor:
+    """A view with one row an output channel."""
+    return (weights.permute(0, 2, 3, 1) if weights.ndim == 4 else weights).reshape(len(weights), -1)
+
+
+def _save(network: nn.Module, step: int, checkpoint: Path) -> None:
+    buffer = io.BytesIO()
+    np.savez(buffer, step=step, **{name: value.numpy() for name, value in network.state_dict().items()})
+    write_atomically(checkpoint, buffer.getvalue())
+
+
+def _resume(network: nn.Module, checkpoint: Path) -> int:
+    if not checkpoint.exists():
+        return 0
+    with np.load(checkpoint) as saved:
+        network.load_state_dict({name: torch.tensor(saved[name]) for name in network.state_dict()})
+        return int(saved["step"])
+
+
+def export(network: nn.Module, example: Tensor, outputs: list[str], path: Path, metadata: dict[str, str]) -> None:
+    """Write ONNX, with large weights stored as float16 and widened again when the file is loaded."""
+    buffer = io.BytesIO()
+    sizes = {"picture": {2: "height", 3: "width"}} if not metadata else None
+    torch.onnx.export(
+        network.eval(), (example,), buffer, input_names=["picture"], output_names=outputs, dynamic_axes=sizes,  # type: ignore[arg-type]
+        opset_version=17, dynamo=False,
+    )  # fmt: skip
+    model = onnx.load_from_string(buffer.getvalue())
+    for tensor in model.graph.initializer:
+        values, name = onnx.numpy_helper.to_array(tensor), tensor.name
+        if values.dtype == np.float32 and values.size > 1000:
+            tensor.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
+            model.graph.node.insert(0, onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
+    onnx.helper.set_model_props(model, metadata)
+    write_atomically(path, model.SerializeToString())
