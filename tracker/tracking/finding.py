@@ -6,12 +6,14 @@ import numpy as np
 
 from tracker.model.geometry import scale_of
 from tracker.tracking.aligner import Alignment, align, align_well
-from tracker.tracking.detector import scan_near
+from tracker.tracking.detector import FACE_WIDTH, FACTORS, Candidate, scan_near
 
 MIN_WIDTH = 8.0  # pixels; the networks know nothing smaller
 HOPELESS = -2.0  # log odds after one pass, below which a second is not worth its time
-NEW_FACE = 4.0  # log odds that a new face needs
-KNOWN_FACE = 0.0  # and a face where one has just been
+KNOWN_FACE = -0.5  # log odds that a face needs in order to be kept
+RETURNING_FACE = 2.0  # to be taken up again where it was lost
+NEW_FACE, NEW_FACE_GROWTH = 2.0, 0.7  # to be taken up anywhere: more, with the log of the places where it could be
+SURE_FACE = 5.0  # a track that has never reached this may be a pattern on the wall
 MAX_ERROR = 0.06  # face widths; the aligner expects more only of a face that it cannot place
 SETTLED = 0.07  # face widths between a crop and its result, within which another pass gains nothing
 
@@ -39,8 +41,13 @@ def realign(frame: np.ndarray, placement: np.ndarray, view: int = 0) -> Alignmen
     return alignment
 
 
-def confirm(frame: np.ndarray, placement: np.ndarray, odds: float = NEW_FACE) -> Alignment | None:
-    """The face at a candidate's placement, if there is one."""
+def odds_needed(frame: np.ndarray, width: float) -> float:
+    return NEW_FACE + NEW_FACE_GROWTH * math.log(max(frame.size / width**2, 1))
+
+
+def confirm(frame: np.ndarray, candidate: Candidate, odds: float) -> Alignment | None:
+    """The face at a candidate, if the aligner, with some credit to the detector, gives it these log odds."""
+    placement, odds = candidate.placement, max(odds - 0.5 * candidate.score, KNOWN_FACE)
     for size in ("small", None):
         alignment = align(frame, placement, size=size)
         if alignment.face < HOPELESS or not in_view(frame, alignment.placement):
@@ -54,6 +61,16 @@ def find_near(frame: np.ndarray, placement: np.ndarray, odds: float) -> Alignmen
     """A face that has jumped away from `placement`."""
     x, y, width = placement[0, 2], placement[1, 2], scale_of(placement)
     for candidate in scan_near(frame, x, y, width)[:2]:
-        if 0.6 < candidate.width / width < 1.6 and (alignment := confirm(frame, candidate.placement, odds)):
+        if 0.6 < candidate.width / width < 1.6 and (alignment := confirm(frame, candidate, odds)):
+            return alignment
+    return None
+
+
+def find_at(frame: np.ndarray, x: float, y: float) -> Alignment | None:
+    """The face, of any size, that covers a pixel."""
+    widths = [FACE_WIDTH * factor for factor in FACTORS if FACE_WIDTH * factor < 1.5 * min(frame.shape)]
+    candidates = {candidate for width in widths for candidate in scan_near(frame, x, y, width)}
+    for candidate in sorted((c for c in candidates if math.hypot(c.x - x, c.y - y) < c.width), reverse=True)[:4]:
+        if alignment := confirm(frame, candidate, RETURNING_FACE):
             return alignment
     return None

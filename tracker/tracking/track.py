@@ -1,5 +1,7 @@
 """One face through time: a fit on every frame, checked and taught at keyframes."""
 
+import math
+from collections.abc import Callable
 from time import perf_counter
 
 import numpy as np
@@ -17,13 +19,20 @@ from tracker.tracking.steady import mean_distance
 
 EYES_FROM = 56.0  # face width in pixels from which the eyes get a pass of their own
 EYES_ASTRAY = 0.06  # face widths between the two fits' eyes, past which the finer one is lost
-EMERGENCY = 0.45  # a residual that may mean that the face has gone
+EMERGENCY, SUDDEN = 0.35, 1.6  # a residual this high, and this many times the last, may mean that the face has gone
+DIRE = 0.55  # as may this one, whatever came before
 BARE_LOST = 0.8  # without keyframes, the residual at which the face counts as lost
+RESEED = 2.0  # a keyframe counts as a re-seed if the fit was off by this many of the aligner's errors
 COVERED = 1.0  # log odds of a hand, above which a keyframe is not learned
 TEACHING_ODDS = 2.0  # log odds of a face that a keyframe needs in order to be learned
+USELESS_ERROR = 0.06  # face widths of expected error at which confidence has fallen to 1/e
+RESIDUAL_ERROR = 0.06  # face widths of error that a unit of residual suggests
 EYES = np.array(scheme.EYES)
 FACE_GROUPS = np.repeat([0, 1, 0, 2, 3, 2], [17, 10, 9, 12, 20, 2])  # outline and nose, brows, eyes, mouth
 EYE_GROUPS = np.array([0, 1, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 2, 2])  # corners and lower lids, upper lids, pupils
+
+
+Claim = Callable[[np.ndarray, Alignment], float]  # above 0 if the face in that frame is this person's
 
 
 class Track:
@@ -36,12 +45,21 @@ class Track:
         self.alignment, self.points, self.placement = alignment, alignment.points, alignment.placement
         self.fit: Fit | None = None
         self.keyframe, self.reseeds, self.fit_seconds = True, 0, 0.0
+        self.jumped = True  # the points do not continue from the frame before
+        self.best_odds = alignment.face
         self._keyframes, self._taught = Keyframes(), False
+
+    @property
+    def confidence(self) -> float:
+        """Falls with the aligner's doubt and expected error, and with the fit's residual."""
+        error = math.hypot(self.alignment.error, RESIDUAL_ERROR * self.face.follower.residual if self.fit else 0)
+        return math.exp(-((error / USELESS_ERROR) ** 2)) / (1 + math.exp(-self.alignment.face))
 
     def start(self, frame: np.ndarray, alignment: Alignment, settings: Settings) -> None:
         """Take up the face where the aligner has found it."""
         self.alignment, self.points, self.placement = alignment, alignment.points, alignment.placement
         self.keyframe, self.fit_seconds, self.fit, self.eyes = True, 0.0, None, None
+        self.jumped, self.best_odds = True, max(self.best_odds, alignment.face)
         self.face.jump_to(alignment.points[: self._count])
         self._taught = settings.algorithm != NETWORK
         if self._taught:
@@ -49,17 +67,19 @@ class Track:
             self._correct(frame, fitter, settings.keyframes)
             self._show()
 
-    def follow(self, frame: np.ndarray, settings: Settings) -> bool:
-        """Go on to the next frame. False if the face is lost."""
+    def follow(self, frame: np.ndarray, settings: Settings, claim: Claim, cut: bool) -> bool:
+        """Go on to the next frame. False if the face is lost, or if another person's has taken its place."""
+        if cut and (settings.algorithm == NETWORK or not settings.keyframes):
+            return False
         if settings.algorithm == NETWORK or not self._taught:
             started = perf_counter()
             if alignment := self._look(frame, self.placement, 0):
                 spent = perf_counter() - started
                 self.start(frame, alignment, settings)
-                self.fit_seconds = self.fit_seconds or spent
+                self.fit_seconds, self.jumped = self.fit_seconds or spent, False
             return alignment is not None
         fitter, follower, before = self._prepare(settings), self.face.follower, self.face.follower.points
-        started = perf_counter()
+        started, usual = perf_counter(), follower.residual
         self.fit = self.face.fit(frame, fitter)
         unrest, sound = self.face.unrest, finding.in_view(frame, follower.placement)
         if self.eyes and sound:
@@ -69,8 +89,10 @@ class Track:
             if not mean_distance(self.eyes.follower.points[:12], follower.points[36:48]) < EYES_ASTRAY * follower.width:
                 self.eyes.jump_to(scheme.with_pupils(follower.points)[EYES])
         self.fit_seconds = perf_counter() - started
-        self.keyframe = settings.keyframes and self._keyframes.due(unrest, not sound or self.fit.residual > EMERGENCY)
-        if self.keyframe and not self._take_keyframe(frame, fitter, sound):
+        sudden = self.fit.residual > (EMERGENCY / 2 if cut else max(EMERGENCY, SUDDEN * usual))
+        emergency = not sound or sudden or self.fit.residual > DIRE
+        self.keyframe, self.jumped = settings.keyframes and self._keyframes.due(unrest, emergency), emergency
+        if self.keyframe and not self._take_keyframe(frame, fitter, sound, claim if sudden else None):
             return False
         if not (settings.keyframes or (sound and self.fit.residual < BARE_LOST)):
             return False
@@ -95,11 +117,13 @@ class Track:
             return alignment
         return finding.find_near(frame, self.placement, finding.KNOWN_FACE)
 
-    def _take_keyframe(self, frame: np.ndarray, fitter: Fitter, sound: bool) -> bool:
+    def _take_keyframe(self, frame: np.ndarray, fitter: Fitter, sound: bool, claim: Claim | None) -> bool:
         fitted = placement_of(scheme.with_pupils(self.face.follower.points)) if sound else self.placement
         if not (alignment := self._look(frame, fitted, self.face.keyframes)):
             return False
-        self.alignment = alignment
+        if claim and alignment.covered < COVERED and claim(frame, alignment) <= 0:
+            return False
+        self.alignment, self.best_odds = alignment, max(self.best_odds, alignment.face)
         self._correct(frame, fitter, True)
         return True
 
@@ -107,6 +131,7 @@ class Track:
         alignment, started = self.alignment, perf_counter()
         teach = self._learns and may_teach and alignment.covered < COVERED and alignment.face > TEACHING_ODDS
         error = alignment.error * alignment.width
+        self.reseeds += mean_distance(self.face.follower.points, alignment.points) > RESEED * error
         self.fit = self.face.correct(frame, fitter, alignment.points[: self._count], error, teach)
         if self.eyes:
             self.eyes.correct(frame, fitter, alignment.points[EYES], error, teach)

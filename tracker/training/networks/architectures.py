@@ -45,6 +45,12 @@ class Residual(nn.Module):
         return torch.add(features, self.branch(features))
 
 
+def _regressed(outputs: Tensor, reference: Tensor, scale: float = 0.05) -> tuple[Tensor, Tensor]:
+    """The points, from offsets to the mean shape, and the other outputs."""
+    outputs = outputs.float()
+    return reference + scale * outputs[:, : 2 * POINTS].reshape(-1, POINTS, 2), outputs[:, 2 * POINTS :]
+
+
 class Plain(nn.Module):
     """3×3 convolutions, then two full layers."""
 
@@ -55,12 +61,12 @@ class Plain(nn.Module):
         self.summary = nn.Sequential(unit(128, 64, 1), nn.Flatten(), nn.Linear(64 * 16, 256), nn.ReLU())
         self.last = nn.Linear(256, 2 * POINTS + EXTRAS)
 
-    def forward(self, crops: Tensor) -> Tensor:
-        return torch.as_tensor(self.last(self.summary(self.coarse(self.fine(crops)))))
+    def forward(self, crops: Tensor, reference: Tensor) -> tuple[Tensor, Tensor]:
+        return _regressed(self.last(self.summary(self.coarse(self.fine(crops)))), reference)
 
 
 class Voting(Plain):
-    """The plain network, whose 8×8 cells also vote on a correction to each point near them."""
+    """The plain network, averaged with the votes of its 8×8 cells on where each point is."""
 
     def __init__(self, crop: Crop) -> None:
         super().__init__(crop)
@@ -69,13 +75,13 @@ class Voting(Plain):
         centres = (torch.arange(8) - 3.5) * crop.span / 8
         self.cells = nn.Buffer(torch.stack(torch.meshgrid(centres, centres, indexing="xy")).reshape(2, 64))
 
-    def forward(self, crops: Tensor) -> Tensor:
+    def forward(self, crops: Tensor, reference: Tensor) -> tuple[Tensor, Tensor]:
         fine = self.fine(crops)
         coarse = self.coarse(fine)
-        whole = self.last(self.summary(coarse)).float()
+        points, extras = _regressed(self.last(self.summary(coarse)), reference, scale=0.1)
         votes = self.votes(fine + self.context(coarse)).float().reshape(-1, POINTS, 3, 64)
-        weights = votes[:, :, :1].softmax(dim=3)
-        return whole, weights, votes[:, :, 1:]
+        voted = (votes[:, :, :1].softmax(dim=3) * (self.cells + 0.1 * votes[:, :, 1:])).sum(3)
+        return (points + voted) / 2, extras
 
 
 class Attention(nn.Module):
@@ -122,12 +128,12 @@ class Dense(nn.Module):
         )
         self.last = nn.Linear(64 + 128 + 224, 2 * POINTS + EXTRAS)
 
-    def forward(self, crops: Tensor) -> Tensor:
+    def forward(self, crops: Tensor, reference: Tensor) -> tuple[Tensor, Tensor]:
         pooled = []
         for stage in self.stages:
             crops = stage(crops)
             pooled.append(crops.mean((2, 3)))
-        return torch.as_tensor(self.last(torch.cat(pooled, 1)))
+        return _regressed(self.last(torch.cat(pooled, 1)), reference)
 
 
 ARCHITECTURES = {"plain": Plain, "dense": Dense, "voting": Voting}
@@ -147,14 +153,8 @@ class Aligner(nn.Module):
         mean = face.mean((2, 3), keepdim=True)
         spread = (face - mean).abs().mean((2, 3), keepdim=True) + CONTRAST_FLOOR
         with torch.autocast("cpu", torch.bfloat16, enabled=self.training):
-            raw = self.body(((crops - mean) / spread).clamp(-6, 6))
-        if isinstance(raw, tuple):
-            raw, weights, votes = raw
-            points = (weights * (self.body.cells + 0.1 * votes)).sum(3)
-            points = 0.5 * (points + self.reference + 0.1 * raw[:, :140].reshape(-1, POINTS, 2))
-        else:
-            points = self.reference + 0.05 * raw[:, :140].float().reshape(-1, POINTS, 2)
-        _, errors, face, covered, pose, box = raw.float().split([2 * POINTS, POINTS, 1, 1, 3, 4], dim=1)
+            points, extras = self.body(((crops - mean) / spread).clamp(-6, 6), self.reference)
+        errors, face, covered, pose, box = extras.split([POINTS, 1, 1, 3, 4], dim=1)
         return Guess(points, errors - 3.5, face[:, 0], covered[:, 0], pose, 0.1 * box)
 
 

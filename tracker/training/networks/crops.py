@@ -15,7 +15,7 @@ FACE_WIDTHS = {"small": (9.0, 30.0), "large": (20.0, 96.0)}  # pixels, drawn eve
 NEGATIVES = {"small": 0.2, "large": 0.1}  # clutter passes for a tiny face far more easily
 # Spread of (log scale, angle, x, y): a crop placed by the tracker, and one placed by the detector.
 TRACKED, DETECTED = np.array([0.035, 0.05, 0.025, 0.025]), np.array([0.12, 0.25, 0.09, 0.09])
-DETECTED_SHARE = 0.3
+DETECTED_SHARE = 0.22
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Crops:
         random = self.scenes.random
         face, crop, side = self._layout(DETECTED if random.random() < DETECTED_SHARE else TRACKED)
         view, points, covered = self.scenes.face(face, side)
-        if random.random() < 0.08:  # the frame ends here
+        if random.random() < 0.14:  # the frame ends here
             turned, edge = np.rot90(view, int(random.integers(4))), int(side * random.uniform(0.05, 0.33))
             turned[:edge] = turned[edge] if random.random() < 0.7 else 0
         return self.crop.cut(view, crop), transform(invert(crop), points), covered

@@ -28,7 +28,7 @@ def vary(still: Still, stills: Stills, random: Generator) -> Still:
     if random.random() < 0.45:
         _glance(image, points, random.normal(0, 0.13), random.normal(0, 0.13) * (random.random() < 0.1))
     before = transform(invert(placement), points)[: scheme.IBUG_POINTS]
-    after, opened, shut = _express(before, random)
+    after, opened, shut = express(before, random)
     pupils = transform(invert(placement), points[scheme.IBUG_POINTS :])
     lashes = [shape[scheme.UPPER_LIDS] - (0, 0.016) for shape in (before, after)]  # these move as a strip
     source = np.vstack([before, lashes[0], FOREHEAD, pupils])
@@ -40,6 +40,8 @@ def vary(still: Still, stills: Stills, random: Generator) -> Still:
     width = scale_of(placement)
     if opened:
         _paint_mouth(image, points, width, random)
+    if random.random() < 0.14:
+        _paint_whiskers(image, points, width, random)
     for eye in shut:
         _paint_lashes(image, points[eye], width, random)
     if random.random() < 0.1:
@@ -52,14 +54,20 @@ def _eye_shift(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return np.array([(after[eye] - before[eye]).mean(axis=0) for eye in (scheme.RIGHT_EYE, scheme.LEFT_EYE)])
 
 
-def _express(shape: np.ndarray, random: Generator) -> tuple[np.ndarray, bool, list[list[int]]]:
+def express(shape: np.ndarray, random: Generator) -> tuple[np.ndarray, bool, list[list[int]]]:
     """A new expression in face units; whether its mouth needs an inside; the eyes that it shuts."""
     shape = shape.copy()
-    opened = random.random() < 0.28
-    drop = random.uniform(0.015, 0.16) * random.uniform(0.5, 1.5) if opened else 0.0
+    opened = random.random() < 0.4
+    drop = 0.01 + 0.2 * random.random() ** 2 if opened else 0.0
     if not opened and random.random() < 0.2:
         drop = -random.random() * max(shape[66, 1] - shape[62, 1], 0) * 0.9
     shape[:, 1] += drop * JAW_DROP[: len(shape)]
+    if opened and random.random() < 0.5:  # the lips part further than the jaw, and bare the teeth
+        shape[[49, 50, 51, 52, 53, 61, 62, 63], 1] -= random.uniform(0, 0.035)
+        shape[[55, 56, 57, 58, 59, 65, 66, 67], 1] += random.uniform(0, 0.04)
+    if random.random() < 0.4:  # thinner or fuller lips
+        outer, inner = [49, 50, 51, 52, 53, 55, 56, 57, 58, 59], [61, 61, 62, 63, 63, 65, 65, 66, 67, 67]
+        shape[outer, 1] += (shape[outer, 1] - shape[inner, 1]) * random.uniform(-0.4, 0.4)
     if random.random() < 0.4:  # pucker or stretch, pull aside, lift or drop the corners
         across = shape[48:, 0] - shape[48:, 0].mean()
         shape[48:, 0] += across * random.uniform(-0.28, 0.12) + random.normal(0, 0.01)
@@ -126,17 +134,34 @@ def _glance(image: np.ndarray, points: np.ndarray, shift: float, squint: float) 
 def _paint_mouth(image: np.ndarray, points: np.ndarray, width: float, random: Generator) -> None:
     skin = _skin(image, points[29])
     inside = np.full_like(image, int(skin * random.uniform(0.05, 0.35)))
-    teeth = (min(skin * random.uniform(0.6, 1.25), 245),)
+    teeth = min(skin * random.uniform(0.75, 1.5), 245)
     gap = np.linalg.norm(points[66] - points[62])
     tongue = (skin * random.uniform(0.15, 0.7),)
     cv2.circle(inside, points[66].astype(int).tolist(), int(gap * random.uniform(0.2, 0.6)), tongue, -1)
     inside = cv2.GaussianBlur(inside, (7, 7), 0)
-    for lip, chance, height in (([60, 61, 62, 63, 64], 0.7, 0.1), ([67, 66, 65], 0.4, 0.06)):
+    for lip, chance, height, light in (([60, 67, 66, 65, 64], 0.45, 0.1, 0.8), ([60, 61, 62, 63, 64], 0.7, 0.13, 1)):
         if random.random() < chance:
-            thickness = max(1, int(width * height * random.uniform(0.25, 1)))
+            thickness = max(1, int(min(width * height, gap) * random.uniform(0.25, 1)))
             row = points[lip] + (points[lip].mean(axis=0) - points[lip]) * random.uniform(0.1, 0.4)
-            cv2.polylines(inside, [_fixed(row)], False, teeth, thickness, cv2.LINE_AA, SUBPIXEL_BITS)
+            cv2.polylines(inside, [_fixed(row)], False, (teeth * light,), thickness, cv2.LINE_AA, SUBPIXEL_BITS)
+    shadow = (skin * random.uniform(0.2, 0.6),)
+    cv2.polylines(inside, [_fixed(points[60:68])], True, shadow, 1, cv2.LINE_AA, SUBPIXEL_BITS)
     _blend(image, cv2.GaussianBlur(inside, (3, 3), 0), points[60:68])
+
+
+def _paint_whiskers(image: np.ndarray, points: np.ndarray, width: float, random: Generator) -> None:
+    """A moustache, and often a beard."""
+    mask = np.zeros_like(image)
+    corners = points[[48, 54]] + (points[[48, 54]] - points[[54, 48]]) * random.uniform(0, 0.2)
+    top = points[35:30:-1] + (points[53:48:-1] - points[35:30:-1]) * random.uniform(0.1, 0.5)
+    cv2.fillPoly(mask, [_fixed(np.vstack([corners[0], points[48:55], corners[1], top]))], (255,), shift=SUBPIXEL_BITS)
+    if random.random() < 0.6:
+        ear = int(random.integers(2, 7))
+        cv2.fillPoly(mask, [_fixed(np.vstack([points[ear : 17 - ear], points[54:60], points[48]]))], (255,), shift=SUBPIXEL_BITS)
+    cover = cv2.GaussianBlur(mask, (0, 0), width * 0.015) / 255
+    cover *= 1 - cv2.blur(cv2.fillPoly(np.zeros_like(image), [_fixed(points[48:60])], (255,), shift=SUBPIXEL_BITS), (2, 2)) / 255
+    hairs = cv2.resize(random.uniform(0.7, 1.2, (64, 128)), image.shape[::-1])
+    image[:] = image * (1 - cover * hairs * random.uniform(0.25, 0.8))
 
 
 def _paint_lashes(image: np.ndarray, eye: np.ndarray, width: float, random: Generator) -> None:

@@ -14,7 +14,7 @@ from tracker.training.networks.architectures import Guess
 WING_WIDTH, WING_CURVE = 10.0, 2.0  # the paper's ω and ε, in pixels
 WING_PIXELS = 100.0  # pixels a face width, for those two
 LANDMARK_WEIGHT, BOX_WEIGHT = 0.1, 0.25  # the paper's λ1 and λ2
-DETAIL_WEIGHT = 0.03  # lip gap, lid gaps and gaze: small in pixels, but what people measure
+DETAIL_WEIGHT = 0.04  # lip gap, lid gaps and gaze: small in pixels, but what people measure
 MEAN_BOX = torch.tensor([-0.5, -0.5, 0.5, 0.5])
 
 

@@ -36,16 +36,15 @@ class Stills:
     """Every `.jpg` with a 70-point `.pts` under a folder."""
 
     def __init__(self, folder: Path) -> None:
-        files = sorted(folder.rglob("*.pts"))
+        self.files = files = sorted(folder.rglob("*.pts"))
         self.items = [
             Still(np.asarray(cv2.imread(str(f.with_suffix(".jpg")), 0)), read_pts(f), f.parent.name in STUDIO_WEIGHTS)
             for f in files
         ]
         shapes = np.array([still.points for still in self.items])
         self.reference, aligned = align_shapes(np.vstack([shapes, shapes[:, MIRROR] * (-1, 1)]))
-        self.deviations = aligned - self.reference
         # Turned heads and strong expressions are rare, and are drawn more often.
-        rarity = np.linalg.norm(self.deviations[: len(files)], axis=(1, 2))
+        rarity = np.linalg.norm(aligned[: len(files)] - self.reference, axis=(1, 2))
         weights = np.sqrt(rarity) * [STUDIO_WEIGHTS.get(f.parent.name, 1.0) for f in files]
         self._cumulative = np.cumsum(weights / weights.sum())
 

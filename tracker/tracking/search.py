@@ -1,0 +1,61 @@
+"""Looking for new faces: the detector proposes, and the aligner confirms a few of them a frame."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tracker.model.geometry import scale_of
+from tracker.tracking import finding
+from tracker.tracking.aligner import Alignment
+from tracker.tracking.detector import Candidate, Sweep
+
+LIKELY = 1.5  # the detector's log odds above which candidates are tried largest first
+SNUB = 10  # searches for which a refused candidate is passed over, so that others get their turn
+SAME_SPOT = 0.5  # face widths between two centres that cannot be two faces
+
+
+class Effort(NamedTuple):
+    pixels: float  # of the detector's pyramid
+    refusals: int  # candidates that the aligner may turn down
+
+
+ROUTINE, THOROUGH, EXHAUSTIVE = Effort(130_000, 2), Effort(330_000, 5), Effort(math.inf, 40)
+
+
+def overlaps(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether two placements are of one face."""
+    distance = math.hypot(first[0, 2] - second[0, 2], first[1, 2] - second[1, 2])
+    return distance < SAME_SPOT * max(scale_of(first), scale_of(second))
+
+
+class Search:
+    def __init__(self) -> None:
+        self._sweep, self._count = Sweep(), 0
+        self._refused: list[tuple[int, Candidate]] = []
+
+    def faces(self, frame: np.ndarray, held: Sequence[np.ndarray], effort: Effort) -> Iterator[Alignment]:
+        """Faces that are not at the `held` placements, the larger ones first."""
+        self._count += 1
+        self._refused = [(when, candidate) for when, candidate in self._refused if self._count - when < SNUB]
+        taken, refusals = list(held), 0
+        candidates = self._sweep.step(frame, effort.pixels)
+        for candidate in sorted(candidates, key=lambda c: -c.width if c.score > LIKELY else 0):
+            if self._was_refused(candidate) or any(overlaps(candidate.placement, other) for other in taken):
+                continue
+            alignment = finding.confirm(frame, candidate, finding.odds_needed(frame, candidate.width))
+            if alignment and not any(overlaps(alignment.placement, other) for other in taken):
+                taken.append(alignment.placement)
+                yield alignment
+                continue
+            self._refused.append((self._count, candidate))
+            if (refusals := refusals + 1) >= effort.refusals:
+                return
+
+    def _was_refused(self, new: Candidate) -> bool:
+        """A candidate that has moved, or has become likelier, gets another try."""
+        return any(
+            math.hypot(new.x - old.x, new.y - old.y, new.width - old.width) < 0.15 * old.width and new.score < old.score + 1
+            for _, old in self._refused
+        )
