@@ -1,0 +1,1 @@
+"""raftrack: a real-time face tracker. The Python interface is `tracker.api`."""

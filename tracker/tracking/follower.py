@@ -19,6 +19,10 @@ SLACK = 0.75  # a level or factor is kept until it is this many steps off, so th
 FIRST_RESIDUAL, MAX_RESIDUAL = 0.2, 0.5  # assumed before any fit, and at most
 
 
+def nearest_level(pixels: float) -> float:
+    return LEVEL_STEP ** round(math.log(pixels, LEVEL_STEP))
+
+
 class Follower:
     def __init__(self, model: Model, tuning: Tuning, learns: bool) -> None:
         self.personal, self.tuning = PersonalModel(model, tuning, learns), tuning
@@ -42,6 +46,14 @@ class Follower:
             self._parameters[SIMILARITY : self.personal.basis.modes.shape[2]] = 0
         self._moved = True
 
+    def approach(self, points: np.ndarray) -> None:
+        """Put the mesh as near these points as the model's own modes allow. Call `choose_scale` first."""
+        personal = self.personal
+        self.place(points)
+        shape = personal.anchor
+        personal.centre_on(personal.model.mesh.reference)
+        self._parameters = personal.parameters_of(shape)
+
     def halt(self) -> None:
         self._velocity = 0.0, 0.0
 
@@ -55,7 +67,7 @@ class Follower:
         self.factor = max(min(factor, int(width / MIN_WORKING_WIDTH)), math.ceil(width / MAX_WORKING_WIDTH), 1)
         pixels = width / self.factor
         if not self.pixels or abs(math.log(pixels / self.pixels, LEVEL_STEP)) > SLACK:
-            self.pixels = LEVEL_STEP ** round(math.log(pixels, LEVEL_STEP))
+            self.pixels = nearest_level(pixels)
         if self.personal.prepare(fitter, self.pixels):
             self._workspace.prepared = False
 

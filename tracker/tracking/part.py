@@ -10,6 +10,7 @@ from tracker.tracking.follower import Follower
 from tracker.tracking.steady import mean_distance, steady
 from tracker.tracking.tuning import Tuning
 
+FAR = 0.45  # of a calibrated model's width: it knows a smaller face better than the aligner, which then only rescues it
 QUIET = 0.002  # a residual's least noise, so that a perfect picture does not divide by zero
 
 
@@ -26,7 +27,7 @@ class Part:
         self.follower.halt()
         self.shown, self._hidden = points, np.zeros_like(points)
         self._calm, self._shape = math.inf, self.follower.personal.anchor
-        self.unrest = 0.0
+        self.unrest, self._settled = 0.0, False  # settled: on a calibrated model's own modes
 
     def fit(self, frame: np.ndarray, fitter: Fitter, shift: tuple[float, float] | None = None) -> Fit:
         """Fit, and update `unrest`: how far the part is from its last keyframe, where 1 asks for another."""
@@ -42,10 +43,18 @@ class Part:
         follower, tuning, before = self.follower, self.tuning, self.follower.points
         self.keyframes += 1
         surprise = min((mean_distance(points, before) / (tuning.surprise * error)) ** 2, 1)
-        usual = max(tuning.gain * min(max(self.unrest, tuning.rest), 1), 1 / self.keyframes)
-        follower.place(before + (usual + (1 - usual) * surprise) * (points - before))
-        if teach:
-            follower.learn(frame)
+        model = follower.personal.model
+        if model.personal and follower.width < FAR * model.width:
+            surprise = float(surprise >= 1 or not self._settled)
+            if surprise:
+                follower.approach(points)
+            self._settled = True
+        else:
+            usual = max(tuning.gain * min(max(self.unrest, tuning.rest), 1), 1 / self.keyframes)
+            follower.place(before + (usual + (1 - usual) * surprise) * (points - before))
+            self._settled = False
+            if teach:
+                follower.learn(frame)
         fit = follower.fit(frame, fitter, again=True)
         self._hidden += (1 - surprise) * (before - follower.points)
         self._calm, self._shape = math.inf, fit.shape[: len(points)]

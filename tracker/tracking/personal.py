@@ -16,6 +16,7 @@ from tracker.fitting.solver import Prior
 from tracker.model.aam import Model
 from tracker.tracking.tuning import Tuning
 
+POINT_NOISE = 0.01  # face widths; keeps a mode of almost no variance from explaining the aligner's errors
 LOCKED = 1e6  # the precision of a parameter that is not in use
 
 
@@ -28,7 +29,7 @@ class Exemplar:
 
 
 @lru_cache(maxsize=16)
-def _level(model: Model, fitter: Fitter, pixels: float) -> Level:
+def _level(model: Model, fitter: Fitter, pixels: float | None) -> Level:
     return fitter.level(model, pixels)
 
 
@@ -42,13 +43,13 @@ class PersonalModel:
         modes = len(model.textures) - 1
         self._generic = LIGHTS + (min(modes, tuning.generic_textures) if learns and not model.personal else modes)
         self._slots = tuning.exemplars if learns else 0
-        self._key: tuple[Fitter, float] | None = None
+        self._key: tuple[Fitter, float | None] | None = None
         self._level: Level
         self.basis: Basis
         self.prior: Prior
         self.anchor = model.mesh.reference
 
-    def prepare(self, fitter: Fitter, pixels: float) -> bool:
+    def prepare(self, fitter: Fitter, pixels: float | None) -> bool:
         """Make `basis` suit this fitter on a face `pixels` wide. True if it had to change."""
         if self._key == (fitter, pixels):
             return False
@@ -64,6 +65,12 @@ class PersonalModel:
         self.anchor = shape
         self.basis.mean[:] = self.model.mesh.vertices(shape)
         self.prior = self._prior()
+
+    def parameters_of(self, shape: np.ndarray) -> np.ndarray:
+        """The likeliest parameters of a shape in face units."""
+        parameters = self.prior.centre.copy()
+        parameters[SIMILARITY : SIMILARITY + len(self._modes)] = self._projector @ (shape - self.anchor).ravel()
+        return parameters
 
     def learn(self, texture: np.ndarray, sharpness: float, shape: np.ndarray) -> np.ndarray:
         """Remember a keyframe and centre on its shape. Returns the parameters that draw it."""
@@ -98,7 +105,7 @@ class PersonalModel:
         spread[:SIMILARITY], pace[:2], pace[2:SIMILARITY] = math.inf, tuning.turn_pace, tuning.shift_pace
         spread[shape], pace[shape] = tuning.shape_spread, tuning.shape_pace
         spread[lights], pace[lights] = tuning.light_spread, tuning.light_pace
-        spread[generic] = tuning.generic_spread if count and not self.model.personal else 1
+        spread[generic] = tuning.generic_spread if count else tuning.texture_spread
         spread[own], pace[generic], pace[own] = tuning.exemplar_spread, tuning.texture_pace, tuning.texture_pace
         precision = np.diag((spread**-2).astype(np.float32))
         if count:
@@ -118,4 +125,5 @@ class PersonalModel:
 @lru_cache(maxsize=8)
 def _projector(model: Model, count: int) -> np.ndarray:
     """From a change of shape to the first `count` shape parameters."""
-    return np.linalg.pinv(model.shape_modes[:count].reshape(count, 2 * model.points).T)
+    modes = model.shape_modes[:count].reshape(count, 2 * model.points)
+    return np.linalg.solve(modes @ modes.T + POINT_NOISE**2 * np.eye(count), modes)

@@ -40,11 +40,14 @@ class Track:
 
     def __init__(self, model: Model, alignment: Alignment, learns: bool) -> None:
         self._count, self._learns = model.points, learns
-        self.face = Part(model, tuning.FACE, learns, FACE_GROUPS[: self._count], alignment.points[: self._count])
+        constants = tuning.CALIBRATED if model.personal else tuning.FACE
+        self.face = Part(model, constants, learns, FACE_GROUPS[: self._count], alignment.points[: self._count])
         self.eyes: Part | None = None
         self.alignment, self.points, self.placement = alignment, alignment.points, alignment.placement
         self.fit: Fit | None = None
-        self.keyframe, self.reseeds, self.fit_seconds = True, 0, 0.0
+        self.keyframe, self.fit_seconds = True, 0.0
+        self.reseeded = False  # the fit had gone astray, and this keyframe put it back
+        self.found = True  # the detector found the face on this frame
         self.jumped = True  # the points do not continue from the frame before
         self.best_odds = alignment.face
         self._keyframes, self._taught = Keyframes(), False
@@ -59,7 +62,8 @@ class Track:
         """Take up the face where the aligner has found it."""
         self.alignment, self.points, self.placement = alignment, alignment.points, alignment.placement
         self.keyframe, self.fit_seconds, self.fit, self.eyes = True, 0.0, None, None
-        self.jumped, self.best_odds = True, max(self.best_odds, alignment.face)
+        self.found = self.jumped = True
+        self.best_odds = max(self.best_odds, alignment.face)
         self.face.jump_to(alignment.points[: self._count])
         self._taught = settings.algorithm != NETWORK
         if self._taught:
@@ -69,6 +73,7 @@ class Track:
 
     def follow(self, frame: np.ndarray, settings: Settings, claim: Claim, cut: bool) -> bool:
         """Go on to the next frame. False if the face is lost, or if another person's has taken its place."""
+        self.reseeded = self.found = False
         if cut and (settings.algorithm == NETWORK or not settings.keyframes):
             return False
         if settings.algorithm == NETWORK or not self._taught:
@@ -76,7 +81,7 @@ class Track:
             if alignment := self._look(frame, self.placement, 0):
                 spent = perf_counter() - started
                 self.start(frame, alignment, settings)
-                self.fit_seconds, self.jumped = self.fit_seconds or spent, False
+                self.fit_seconds, self.found, self.jumped = self.fit_seconds or spent, False, False
             return alignment is not None
         fitter, follower, before = self._prepare(settings), self.face.follower, self.face.follower.points
         started, usual = perf_counter(), follower.residual
@@ -131,7 +136,7 @@ class Track:
         alignment, started = self.alignment, perf_counter()
         teach = self._learns and may_teach and alignment.covered < COVERED and alignment.face > TEACHING_ODDS
         error = alignment.error * alignment.width
-        self.reseeds += mean_distance(self.face.follower.points, alignment.points) > RESEED * error
+        self.reseeded = mean_distance(self.face.follower.points, alignment.points) > RESEED * error
         self.fit = self.face.correct(frame, fitter, alignment.points[: self._count], error, teach)
         if self.eyes:
             self.eyes.correct(frame, fitter, alignment.points[EYES], error, teach)

@@ -40,39 +40,41 @@ def as_grey(image: np.ndarray) -> np.ndarray:
     return image if image.flags.carray else image.copy()
 
 
-def check_trackable(model: Model) -> None:
+def check_trackable(model: Model) -> Model:
     if model.points not in (scheme.POINTS, scheme.IBUG_POINTS):
         raise ModelError(
             f"this model has {model.points} points, and tracking needs the 68 or 70 of the iBUG scheme; "
             "fit it from a starting shape with tracker.api.fit_image"
         )
+    return model
 
 
 class Tracker:
     """Follows faces through frames that are given in order. `settings` may be replaced between frames."""
 
     def __init__(self, settings: Settings | None = None, model: Model | None = None) -> None:
-        self.settings, self.model = settings or Settings(), model or shipped_model()
-        check_trackable(self.model)
+        self.settings, self.model = settings or Settings(), check_trackable(model or shipped_model())
         self.people: list[Person] = []  # those held in the last frame
         self._absent: deque[Person] = deque()
         self._search, self._thumbnail = search.Search(), np.zeros(identity.GRID**2)
         self._frames = self._ids = 0
         self._size: tuple[int, ...] | None = None
+        self._fresh = True
         self._chosen: tuple[float, float] | None = None
 
     def update(self, image: np.ndarray, timestamp: float = 0.0, frame: int | None = None) -> Result:
         """Track the next frame: uint8, grey or BGR. `timestamp` and `frame` are only passed on to the result."""
         started, grey = perf_counter(), as_grey(image)
         self._frames += 1
-        cut, fresh = identity.is_cut(grey, self._thumbnail), grey.shape != self._size
-        if fresh:
+        cut = identity.is_cut(grey, self._thumbnail)
+        if grey.shape != self._size:
             self.interrupt()
-            self._size = grey.shape
+            self._size, cut = grey.shape, True
         self._follow(grey, cut)
         if self._chosen:
             self._take_chosen(grey, *self._chosen)
-        self._find(grey, cut or fresh)
+        self._find(grey, cut or self._fresh)
+        self._fresh = False
         return self._result(grey, self.settings.algorithm, frame or self._frames, timestamp, started)
 
     def still(self, image: np.ndarray) -> Result:
@@ -90,9 +92,7 @@ class Tracker:
         """The next frame does not follow from the last, as after a seek. What has been learned is kept."""
         for person in list(self.people):
             self._lose(person)
-        for person in self._absent:
-            person.same_shot = False
-        self._search, self._size = search.Search(), None
+        self._search, self._fresh = search.Search(), True
 
     def reset(self) -> None:
         """Forget every face."""

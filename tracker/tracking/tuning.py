@@ -1,6 +1,7 @@
 """The constants of a follower. Lengths are in widths of the part that it follows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import inf
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,8 @@ class Tuning:
     shift_pace: float = 0.05  # the unforeseen movement in a frame
     momentum: float = 0.5  # the share of the last movement that is expected again
     generic_textures: int = 12  # kept beside the keyframes, so that unseen expressions stay reachable
-    generic_spread: float = 0.3
+    texture_spread: float = 1.0  # of the model's own appearance modes, until a keyframe is learned
+    generic_spread: float = 0.4  # and after
     exemplars: int = 16  # keyframes remembered
     exemplar_spread: float = 0.3
     texture_pace: float = 0.1
@@ -38,3 +40,12 @@ class Tuning:
 
 FACE = Tuning()
 EYES = Tuning(working_width=40, shape_modes=12, shape_spread=1.0, shape_pace=0.5)
+# A calibrated model's modes are the person's own, and are taken at their full size.
+CALIBRATED = replace(FACE, shape_spread=1.0, generic_spread=1.0)
+# One picture has no frame before it to be held near.
+STILL = Tuning(
+    shape_modes=200, shape_spread=1.0, noise=0.2, outlier=4.0, shape_pace=inf, turn_pace=0.1, shift_pace=0.2,
+    texture_pace=inf, light_pace=inf,
+)  # fmt: skip
+# No priors, no robust weights, and no light modes beyond normalising the contrast.
+PRINTED = replace(STILL, shape_spread=1e3, texture_spread=1e3, light_spread=1e-3, outlier=1e6, turn_pace=inf, shift_pace=inf)

@@ -39,11 +39,11 @@ def vary(still: Still, stills: Stills, random: Generator) -> Still:
     points = np.vstack([target[: scheme.IBUG_POINTS], target[-2:]])
     width = scale_of(placement)
     if opened:
-        _paint_mouth(image, points, width, random)
+        paint_mouth(image, points, width, random)
     if random.random() < 0.14:
         _paint_whiskers(image, points, width, random)
     for eye in shut:
-        _paint_lashes(image, points[eye], width, random)
+        paint_lashes(image, points[eye], width, random)
     if random.random() < 0.1:
         _paint_glasses(image, points, width, random)
     return Still(image, points, still.studio)
@@ -131,7 +131,7 @@ def _glance(image: np.ndarray, points: np.ndarray, shift: float, squint: float) 
         points[pupil, 0] = moved
 
 
-def _paint_mouth(image: np.ndarray, points: np.ndarray, width: float, random: Generator) -> None:
+def paint_mouth(image: np.ndarray, points: np.ndarray, width: float, random: Generator) -> None:
     skin = _skin(image, points[29])
     inside = np.full_like(image, int(skin * random.uniform(0.05, 0.35)))
     teeth = min(skin * random.uniform(0.75, 1.5), 245)
@@ -164,7 +164,7 @@ def _paint_whiskers(image: np.ndarray, points: np.ndarray, width: float, random:
     image[:] = image * (1 - cover * hairs * random.uniform(0.25, 0.8))
 
 
-def _paint_lashes(image: np.ndarray, eye: np.ndarray, width: float, random: Generator) -> None:
+def paint_lashes(image: np.ndarray, eye: np.ndarray, width: float, random: Generator) -> None:
     """Cover what is left of a shut eye's white."""
     drawn = image.copy()
     dark = (_skin(image, eye.mean(axis=0)) * random.uniform(0.3, 0.8),)

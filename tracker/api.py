@@ -1,0 +1,64 @@
+"""raftrack for Python programs. Importing it loads no Qt."""
+
+import os
+from collections.abc import Iterator
+
+import numpy as np
+
+from tracker.errors import ModelError, RaftrackError, SourceError
+from tracker.fitting.fitters import FITTERS
+from tracker.model.aam import Model
+from tracker.model.file import load_model, shipped_model
+from tracker.pipeline.loop import step
+from tracker.sources.address import Address
+from tracker.tracking.results import Face, Pose, Result
+from tracker.tracking.settings import ALGORITHMS, Settings
+from tracker.tracking.still import ImageFit, StillFitter
+from tracker.tracking.tracker import Tracker, as_grey, check_trackable
+from tracker.tracking.tuning import FACE
+
+__all__ = [
+    "ALGORITHMS", "Face", "ImageFit", "Model", "ModelError", "Pose", "RaftrackError", "Result", "Settings",
+    "SourceError", "Tracker", "fit_image", "load_model", "track",
+]  # fmt: skip
+
+
+def track(source: str | os.PathLike[str], settings: Settings | None = None, *, model: Model | None = None) -> Iterator[Result]:
+    """One `Result` for each frame of a video, image, folder of frames, `camera:N`, stream URL or `demo`.
+
+    Raises `SourceError` if the source cannot be read, after the frames that could.
+    """
+    tracker = Tracker(settings, model)
+    with Address.parse(source).open() as frames:
+        for frame in frames:
+            yield step(tracker, frames, frame)
+
+
+def fit_image(
+    image: np.ndarray,
+    start: np.ndarray | None = None,
+    *,
+    algorithm: str = "raf-interp",
+    model: Model | None = None,
+    downscale: int | None = None,
+    iterations: int = 40,
+    tuned: bool = True,
+) -> ImageFit | None:
+    """Fit one uint8 image, grey or BGR, with one of the four AAM fitters.
+
+    `start` is (n, 2) points of (x, y). Without it, the fit starts from the aligner's points on the largest
+    face, and the result is None if there is no face. `downscale` is a whole factor; by default it follows
+    the face's size. With `tuned=False` the fitter runs as the paper prints it.
+    """
+    if algorithm not in FITTERS:
+        raise ValueError(f"no fitter is called {algorithm!r}; choose from {', '.join(FITTERS)}")
+    grey, model, downscale = as_grey(image), model or shipped_model(), Settings(downscale=downscale).downscale
+    if start is None:
+        if not (faces := Tracker(model=check_trackable(model)).still(grey).faces):
+            return None
+        start = faces[0].points[: model.points]
+    start = np.array(start, float, order="C")
+    if start.shape != (model.points, 2) or not np.isfinite(start).all():
+        raise ValueError(f"the start must be {model.points} finite points of (x, y); its shape is {start.shape}")
+    factor = downscale or max(1, round(float(np.ptp(start, axis=0).max()) / FACE.working_width))
+    return StillFitter(model, FITTERS[algorithm], tuned).fit(grey, start, factor, iterations)

@@ -1,0 +1,108 @@
+"""`raftrack track`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.progress import TaskID
+
+from tracker.cli import common
+from tracker.errors import RaftrackError
+
+if TYPE_CHECKING:
+    from tracker.pipeline.job import Job, Outcome
+
+INTERRUPTED = 130
+
+
+def track(
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=common.SOURCE_HELP)],
+    out_dir: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go, named after each source.")],
+    algorithm: common.Algorithm = None,
+    model: common.ModelFile = None,
+    face_width: Annotated[float | None, typer.Option(metavar="PX", help="The face's width as the fitter sees it.")] = None,
+    downscale: Annotated[int | None, typer.Option(metavar="K", help="Or a fixed, whole downscale factor.")] = None,
+    max_faces: Annotated[int, typer.Option(metavar="N", help="Faces to follow, the largest first.")] = 1,
+    max_frames: common.MaxFrames = None,
+    no_keyframes: Annotated[bool, typer.Option("--no-keyframes", help="Run the fitter bare, from the first shape.")] = False,
+    formats: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--format", metavar="NAME",
+            help="csv (the default), openpose, pts, imglab or overlay; repeat it for several. The last two save pictures.",
+        ),
+    ] = None,
+    intrinsics: Annotated[
+        tuple[float, float, float, float] | None, typer.Option(metavar="FX FY CX CY", help="The camera's, in pixels, for head pose.")
+    ] = None,
+    opentrack: Annotated[bool, typer.Option("--opentrack", help="Send head pose to opentrack on this computer.")] = False,
+    opentrack_to: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Send it to this address.")] = None,
+    jobs: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Sources to track at once.")] = 1,
+    overwrite: common.Overwrite = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Skip sources whose results are complete.")] = False,
+) -> None:  # fmt: skip
+    """Track faces without a window. Ctrl-C ends a camera's run and keeps its result."""
+    from tracker.outputs.formats import FORMATS
+    from tracker.pipeline.batch import distinct_stems
+    from tracker.pipeline.job import Job
+    from tracker.pipeline.loop import use_one_thread
+    from tracker.sources.address import Address
+
+    if unknown := [name for name in formats or [] if name not in FORMATS]:
+        raise RaftrackError(f"no format is called {unknown[0]!r}; choose from {', '.join(FORMATS)}")
+    if overwrite and resume:
+        raise RaftrackError("give --overwrite or --resume, not both")
+    settings = common.settings_from(
+        algorithm=algorithm, face_width=face_width, downscale=downscale, max_faces=max_faces, keyframes=not no_keyframes,
+        intrinsics=intrinsics,
+    )  # fmt: skip
+    loaded, target = common.model_from(model), opentrack_to or ("" if opentrack else None)
+    addresses = list({address.path or address.url or address.name: address for address in map(Address.parse, sources)}.values())
+    work = [
+        Job(address, stem, out_dir, settings, loaded, tuple(formats or ["csv"]), max_frames, overwrite, resume, target)
+        for address, stem in zip(addresses, distinct_stems(addresses), strict=True)
+    ]
+    for job in work:
+        if job.stem != job.address.stem:
+            common.say(f"{job.address.name} shares its name with another source; its results are named {job.stem}")
+    use_one_thread()
+    common.announce_compiling()
+    outcomes = _run(work, jobs)
+    unfinished = len(work) - sum(not outcome.stopped for outcome in outcomes)
+    if len(work) > 1 or not outcomes or not outcomes[0].error:
+        common.say(_summary(outcomes, unfinished, out_dir))
+    raise typer.Exit(INTERRUPTED if unfinished else int(any(outcome.error for outcome in outcomes)))
+
+
+def _run(work: Sequence["Job"], processes: int) -> list["Outcome"]:
+    from tracker.pipeline.batch import run_batch
+
+    outcomes: list[Outcome] = []
+    tasks: dict[int, TaskID] = {}
+    with common.stop_on_interrupt() as stop, common.progress_bars() as bars:
+        overall = bars.add_task("sources", total=len(work), visible=len(work) > 1)
+
+        def show(place: int, done: int, expected: int | None) -> None:
+            if place not in tasks:
+                tasks[place] = bars.add_task(work[place].stem)
+            if not bars.disable:
+                bars.update(tasks[place], completed=done, total=expected)
+
+        for place, outcome in run_batch(work, processes, show, stop):
+            outcomes.append(outcome)
+            bars.advance(overall)
+            if place in tasks:
+                bars.remove_task(tasks.pop(place))
+            if outcome.error:
+                common.say(f"raftrack: {outcome.error}")
+    return outcomes
+
+
+def _summary(outcomes: Sequence["Outcome"], unfinished: int, folder: Path) -> str:
+    frames, tracked = sum(outcome.frames for outcome in outcomes), sum(outcome.tracked for outcome in outcomes)
+    failed, skipped = sum(bool(outcome.error) for outcome in outcomes), sum(outcome.skipped for outcome in outcomes)
+    done = sum(not (outcome.error or outcome.skipped or outcome.stopped) for outcome in outcomes)
+    counts = [f"{done} done", f"{failed} failed", *[f"{skipped} skipped"] * bool(skipped)]
+    counts += [f"{unfinished} interrupted (go on with --resume)"] * bool(unfinished)
+    return f"{frames:,} frames, {tracked / max(frames, 1):.1%} tracked; {', '.join(counts)}; results in {folder}"

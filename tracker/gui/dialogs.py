@@ -1,0 +1,91 @@
+"""Choosing a camera, and what to export."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import (
+    QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QHBoxLayout, QLineEdit, QPushButton, QWidget,
+)  # fmt: skip
+
+from tracker.gui.preferences import Preferences
+from tracker.sources.camera import BACKENDS, list_cameras
+
+MODES = [(320, 240, 30), (640, 480, 30), (640, 480, 60), (1280, 720, 30), (1280, 720, 60), (1920, 1080, 30)]
+UNLISTED = 4  # indices offered even if the system lists nothing there
+FORMAT_NAMES = {
+    "csv": "CSV, with OpenFace's columns",
+    "overlay": "Video with the overlay",
+    "openpose": "OpenPose JSON, a file a frame",
+    "pts": "iBUG .pts, a file a frame",
+    "imglab": "dlib imglab XML, with the frames as JPEG",
+}
+
+
+def remembered_camera(preferences: Preferences) -> int:
+    """The index that the last camera has now; else that of the first camera; else the last index, listed or not."""
+    cameras = list_cameras(preferences.camera_backend)
+    if cameras.get(preferences.camera, "") == preferences.camera_name and (preferences.camera_name or preferences.camera):
+        return preferences.camera
+    same = [index for index, name in cameras.items() if name == preferences.camera_name]
+    return min(same or cameras, default=preferences.camera)
+
+
+class Form(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(400)
+        self.form = QFormLayout(self)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+
+
+class CameraDialog(Form):
+    def __init__(self, parent: QWidget, preferences: Preferences) -> None:
+        super().__init__(parent, "Choose a camera")
+        self._preferences, self._names = preferences, dict[int, str]()
+        self.camera, self.backend = QComboBox(), QComboBox(toolTip="Try another if the camera is slow to open or stays black")
+        self.mode = QComboBox(toolTip="The camera answers with the nearest mode that it has")
+        self._modes = sorted({*MODES, chosen := (preferences.camera_width, preferences.camera_height, preferences.camera_rate)})
+        self.mode.addItems([f"{width}×{height}, {rate} fps" for width, height, rate in self._modes])
+        self.mode.setCurrentIndex(self._modes.index(chosen))
+        self.backend.addItems(list(BACKENDS))
+        self.backend.setCurrentText(preferences.camera_backend)
+        self.backend.currentTextChanged.connect(self._list)
+        self._list(preferences.camera_backend)
+        for label, widget in (("&Camera", self.camera), ("&Mode", self.mode), ("&Back end", self.backend)):
+            self.form.addRow(label, widget)
+        self.form.addRow(self.buttons)
+
+    def _list(self, backend: str) -> None:
+        self._names = list_cameras(backend)
+        self.camera.clear()
+        for index in dict.fromkeys([*sorted(self._names), *range(UNLISTED)]):
+            self.camera.addItem(f"{index}: {self._names.get(index, 'not listed')}", index)
+        self.camera.setCurrentIndex(max(self.camera.findData(self._preferences.camera), 0))
+
+    def chosen(self) -> Preferences:
+        index, (width, height, rate) = self.camera.currentData(), self._modes[self.mode.currentIndex()]
+        return replace(
+            self._preferences, camera=index, camera_name=self._names.get(index, ""), camera_width=width,
+            camera_height=height, camera_rate=rate, camera_backend=self.backend.currentText(),
+        )  # fmt: skip
+
+
+class ExportDialog(Form):
+    def __init__(self, parent: QWidget, folder: str) -> None:
+        super().__init__(parent, "Export")
+        self.formats = {name: QCheckBox(text, checked=name == "csv") for name, text in FORMAT_NAMES.items()}
+        self.folder, browse, row = QLineEdit(folder, accessibleName="Folder"), QPushButton("&Browse…"), QHBoxLayout()
+        browse.clicked.connect(lambda: self.folder.setText(QFileDialog.getExistingDirectory(self, "Export to") or self.folder.text()))
+        row.addWidget(self.folder)
+        row.addWidget(browse)
+        for box in self.formats.values():
+            self.form.addRow(box)
+            box.toggled.connect(lambda _: self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(bool(self.chosen()[0])))
+        self.form.addRow("Folder", row)
+        self.form.addRow(self.buttons)
+
+    def chosen(self) -> tuple[tuple[str, ...], Path]:
+        return tuple(name for name, box in self.formats.items() if box.isChecked()), Path(self.folder.text()).expanduser()

@@ -1,0 +1,1 @@
+"""Source, tracker and outputs joined: for one source, and for a batch."""

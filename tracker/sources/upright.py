@@ -1,0 +1,53 @@
+"""From a decoder's frames to the picture that a player would show."""
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from tracker.limits import check_frame_size
+
+LUMA_FIRST = {"gray", "nv12", "nv21", *(f"yuv{j}{k}p" for j in ("", "j") for k in (410, 411, 420, 422, 440, 444))}
+BLEND_FIELDS = np.array([[0.25], [0.5], [0.25]])
+
+
+class Upright:
+    """Blends interlaced fields, squares the pixels, keeps the first frame's size, and applies its rotation tag."""
+
+    def __init__(self, first: av.VideoFrame, aspect: float, name: str) -> None:
+        self._aspect, self._name, self._reformatter = aspect, name, VideoReformatter()
+        self._size = max(round(first.width * aspect), 1), first.height
+        check_frame_size(*self._size, name)
+        tag = first.side_data.get("DISPLAYMATRIX")
+        a, b, _, c, d = np.frombuffer(bytes(tag), np.int32)[:5].tolist() if tag else (1, 0, 0, 0, 1)
+        self._transposed = abs(b) > abs(a)
+        across, down = (c, b) if self._transposed else (a, d)
+        self._flip = {(True, False): 1, (False, True): 0, (True, True): -1}.get((across < 0, down < 0))
+
+    def grey(self, frame: av.VideoFrame) -> np.ndarray:
+        check_frame_size(frame.width, frame.height, self._name)
+        luma = frame if frame.format.name in LUMA_FIRST else self._reformatter.reformat(frame, format="gray", threads=1)
+        plane = luma.planes[0]
+        if plane.line_size < 0:  # stored bottom-up
+            return self._shown(luma.to_ndarray(format="gray"), frame)
+        return self._shown(np.ndarray((frame.height, frame.width), np.uint8, plane, 0, (plane.line_size, 1)), frame)
+
+    def colour(self, frame: av.VideoFrame) -> np.ndarray:
+        return self._shown(self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray(), frame)
+
+    def _shown(self, picture: np.ndarray, frame: av.VideoFrame) -> np.ndarray:
+        if frame.interlaced_frame:
+            picture = cv2.filter2D(picture, -1, BLEND_FIELDS)
+        if (frame.width, frame.height) != self._size:
+            picture = self._resized(picture)
+        if self._transposed:
+            picture = cv2.transpose(picture)
+        return np.ascontiguousarray(picture) if self._flip is None else cv2.flip(picture, self._flip)
+
+    def _resized(self, picture: np.ndarray) -> np.ndarray:
+        """With black bars, if the shape has changed."""
+        shown = np.array([picture.shape[1] * self._aspect, picture.shape[0]])
+        width, height = (shown * min(self._size / shown)).round().clip(1, self._size).astype(int).tolist()
+        picture = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA if height < len(picture) else cv2.INTER_LINEAR)
+        left, top = (self._size[0] - width) // 2, (self._size[1] - height) // 2
+        return cv2.copyMakeBorder(picture, top, self._size[1] - height - top, left, self._size[0] - width - left, cv2.BORDER_CONSTANT)

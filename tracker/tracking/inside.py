@@ -1,0 +1,46 @@
+"""What the fitter saw on the last frame, and what its model made of it, as pictures."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tracker.fitting.rows import appearance_of
+from tracker.model.geometry import compose, reduction, transform
+from tracker.model.warp import located, warp_image
+from tracker.tracking.track import Track
+
+GREYS = 45  # grey levels a unit of contrast
+RESIDUAL_GAIN = 3
+
+
+class Inside(NamedTuple):
+    """uint8 pictures of the downscaled region."""
+
+    seen: np.ndarray
+    drawn: np.ndarray | None
+    residual: np.ndarray | None  # mid-grey is none
+    factor: int
+    face_width: float  # in downscaled pixels
+    learned: int  # keyframes in the personal model
+    capacity: int
+
+
+def _picture(values: np.ndarray) -> np.ndarray:
+    return (128 + GREYS * values).clip(0, 255).astype(np.uint8)
+
+
+def look_inside(track: Track, render: bool) -> Inside | None:
+    """None if no fitter ran. The model is only drawn if `render` is set."""
+    if not (fit := track.fit) or not np.isfinite(fit.residual):
+        return None
+    follower, (pixels, left, top, factor) = track.face.follower, fit.region
+    drawn = residual = None
+    if render:
+        basis = follower.personal.basis
+        vertices = transform(compose(reduction(factor, left, top), fit.placement), fit.shape)
+        texture = appearance_of(basis.textures, fit.parameters[basis.modes.shape[2] :])
+        covered = located(vertices, basis.triangles, pixels.shape)[0] >= 0
+        model = warp_image(texture, basis.reference, vertices, basis.triangles, pixels.shape)
+        drawn, residual = _picture(np.where(covered, model, 0)), _picture(RESIDUAL_GAIN * covered * (pixels - model))
+    learned = len(follower.personal.exemplars)
+    return Inside(_picture(pixels), drawn, residual, factor, follower.width / factor, learned, follower.tuning.exemplars)
