@@ -9,8 +9,8 @@ from tracker.tracking.texture import texture_of
 
 GRID = 14  # samples a side in a frame's thumbnail
 CUT = 0.6  # consecutive thumbnails that correlate less belong to different shots
-SAME_PERSON = 0.8  # the likeness that is needed when nothing else speaks for it
-SAME_PLACE = 0.45  # and for a face in the same shot, where the last one has just been
+SAME_PERSON = 0.76  # the likeness that is needed when nothing else speaks for it
+SAME_PLACE = 0.55  # and for a face in the same shot, where the last one has just been
 DETAIL, SHADING = 0.02, 0.1  # face widths; likeness is judged between these scales
 
 

@@ -1,0 +1,167 @@
+"""The tracker, on a real photograph that is moved about and on the synthetic face, whose points are known."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from helpers import error, noisy, pasted, shrink
+
+from tracker.api import ALGORITHMS, Settings, Tracker
+from tracker.model.geometry import transform
+from tracker.model.scheme import eye_distance
+
+
+def follow(frames, **settings):
+    tracker = Tracker(Settings(**settings))
+    return [tracker.update(frame) for frame in frames]
+
+
+def points_of(results):
+    return np.array([result.faces[0].points for result in results])
+
+
+def swayed(portrait, count, pace=1.0):
+    grey, points = portrait
+    moves = [cv2.getRotationMatrix2D((128, 120), 10 * np.sin(t / 9), 1 + 0.1 * np.sin(t / 13)) for t in pace * np.arange(count)]
+    moves = [move + np.array([[0, 0, 14 * np.sin(pace * n / 7)], [0, 0, 0]]) for n, move in enumerate(moves)]
+    frames = [cv2.warpAffine(grey, move, (256, 256), borderMode=cv2.BORDER_REFLECT) for move in moves]
+    return frames, np.array([transform(move, points) for move in moves])
+
+
+@pytest.fixture(scope="module")
+def two_faces(portrait, acted):
+    """A large real face and a smaller synthetic one."""
+    return portrait[0][40:200, 60:200], cv2.resize(acted[0][0][20:220, 80:240], None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA)
+
+
+def test_a_photographs_points_are_on_its_features(portrait):
+    features = {68: (107, 101), 69: (151, 104), 30: (128, 126), 8: (125, 177)}  # model-labelled
+    assert all(np.linalg.norm(portrait[1][point] - place) < 5 for point, place in features.items())
+
+
+@pytest.mark.parametrize("pace", [1, 3], ids=["30 fps", "10 fps"])
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_known_motion_is_recovered_without_lag(portrait, algorithm, pace):
+    frames, truth = swayed(portrait, 50, pace)
+    results = follow(frames, algorithm=algorithm)
+    assert error(points_of(results), truth).mean() < 2
+    assert {(face.id, face.algorithm) for result in results for face in result.faces} == {(0, algorithm)}
+
+
+def test_a_face_12_pixels_wide_is_tracked(portrait):
+    random = np.random.default_rng(0)
+    frames, truth = zip(*(shrink(*pair, 8) for pair in zip(*swayed(portrait, 60), strict=True)), strict=True)
+    assert np.ptp(truth[0][:, 0]) < 12.5
+    assert error(points_of(follow([noisy(frame, random) for frame in frames])), np.array(truth)).mean() < 4
+
+
+@pytest.mark.parametrize(("size", "frames"), [((480, 640), 15), ((1080, 1920), 90)])
+def test_a_tiny_face_is_found_in_a_large_frame(portrait, size, frames):
+    small, points = shrink(*portrait, 7.5)
+    corner = size[1] - 90, size[0] - 70
+    assert error(follow([pasted(size, (small, *corner))] * frames)[-1].faces[0].points, points + corner) < 6
+
+
+def test_switching_takes_effect_at_once_and_keeps_the_face(portrait):
+    (frames, truth), tracker = swayed(portrait, 60), Tracker()
+    for number, (frame, points) in enumerate(zip(frames, truth, strict=True)):
+        algorithm = ALGORITHMS[number // 2 % 5]
+        tracker.settings = replace(tracker.settings, algorithm=algorithm, downscale=[None, 3, 6][number // 20])
+        (face,) = tracker.update(frame).faces
+        assert (face.algorithm, face.id) == (algorithm, 0)
+        assert error(face.points, points) < 4
+
+
+def test_keyframes_are_few_and_can_be_turned_off(acted):
+    assert 0.04 < np.mean([result.faces[0].keyframe for result in follow(acted[0])]) <= 0.2
+    bare = follow(acted[0], keyframes=False)
+    assert [result.faces[0].keyframe for result in bare] == [True] + [False] * 119
+
+
+def test_every_run_gives_the_same_points(acted):
+    np.testing.assert_array_equal(points_of(follow(acted[0])), points_of(follow(acted[0])))
+
+
+def test_a_still_head_gives_still_points(portrait):
+    random = np.random.default_rng(0)
+    points = points_of(follow(noisy(portrait[0], random, 3) for _ in range(70)))[30:]
+    assert 100 * np.linalg.norm(np.diff(points, axis=0), axis=2).mean() / eye_distance(portrait[1]) < 0.05
+
+
+def test_speech_is_followed_without_lag(acted):
+    gaps = [np.linalg.norm(p[:, 66] - p[:, 62], axis=1) for p in (points_of(follow(acted[0])), acted[1])]
+    correlations = [np.corrcoef(np.roll(gaps[0], -lag), gaps[1])[0, 1] for lag in (0, 1, 2)]
+    assert correlations[0] == max(correlations) > 0.95
+    assert np.ptp(gaps[0]) > 0.75 * np.ptp(gaps[1])
+
+
+def test_exposure_swings_do_not_move_the_points(portrait):
+    frames = [(portrait[0] * gain).clip(0, 255).astype(np.uint8) for gain in 0.65 + 0.5 * np.sin(np.arange(50) / 3)]
+    assert error(points_of(follow(frames)), portrait[1]).max() < 2.5
+
+
+def test_a_face_that_leaves_is_lost_and_returns_with_its_id(two_faces):
+    here, empty, there = pasted((240, 400), (two_faces[0], 10, 20)), pasted((240, 400)), pasted((240, 400), (two_faces[0], 240, 60))
+    results = follow([here] * 15 + [empty] * 60 + [there] * 3)
+    assert [len(result.faces) for result in results] == [1] * 15 + [0] * 60 + [1] * 3
+    assert results[-1].faces[0].id == 0
+
+
+@pytest.mark.parametrize("algorithm", ["raf-interp", "network"])
+def test_a_cut_to_another_person_in_the_same_place_gives_a_new_id(portrait, acted, algorithm):
+    other = cv2.copyMakeBorder(acted[0][0][:, 32:288], 0, 16, 0, 0, cv2.BORDER_REPLICATE)
+    ids = [result.faces[0].id for result in follow([portrait[0]] * 10 + [other] * 10 + [portrait[0]] * 3, algorithm=algorithm)]
+    assert ids == [0] * 10 + [1] * 10 + [0] * 3
+
+
+def test_the_largest_face_is_taken_and_a_newcomer_does_not_steal_the_track(two_faces):
+    alone, both = pasted((240, 400), (two_faces[1], 20, 60)), pasted((240, 400), (two_faces[1], 20, 60), (two_faces[0], 220, 40))
+    assert follow([both])[0].faces[0].points[30, 0] > 220
+    assert points_of(follow([alone] * 10 + [both] * 70))[:, 30, 0].max() < 120
+
+
+def test_a_click_chooses_the_face(two_faces):
+    both, tracker = pasted((240, 400), (two_faces[1], 20, 60), (two_faces[0], 220, 40)), Tracker()
+    tracker.update(both)
+    tracker.choose(68, 125)
+    assert all(tracker.update(both).faces[0].points[30, 0] < 120 for _ in range(40))
+
+
+def test_ids_survive_a_crossing_and_one_face_never_has_two_tracks(two_faces):
+    frames = [pasted((220, 480), (two_faces[1], 370 - 4 * n, 50), (two_faces[0], 10 + 4 * n, 30)) for n in range(82)]
+    results = follow(frames, max_faces=3)
+    order = [[face.id for face in sorted(result.faces, key=lambda face: face.points[30, 0])] for result in results]
+    assert (order[0], order[-1]) == ([0, 1], [1, 0])
+    for first, second in (result.faces for result in results if len(result.faces) == 2):
+        assert np.linalg.norm(first.points[30] - second.points[30]) > 30
+
+
+def test_a_hand_is_not_learned(portrait):
+    tracker, covered = Tracker(), portrait[0].copy()
+    cv2.ellipse(covered, (135, 160), (42, 26), 20, 0, 360, 60, -1)
+    for frame in [portrait[0]] * 12:
+        tracker.update(frame)
+    personal = tracker.people[0].track.face.follower.personal
+    learned = personal.learned
+    results = [tracker.update(frame) for frame in [covered] * 40]
+    assert personal.learned == learned
+    assert error(results[-1].faces[0].points, portrait[1]) < 6
+
+
+def test_the_personal_model_is_bounded(acted):
+    tracker = Tracker()
+    for frame in acted[0] + acted[0][::-1]:
+        tracker.update(frame)
+    personal = tracker.people[0].track.face.follower.personal
+    assert personal.learned > len(personal.exemplars) == personal.tuning.exemplars
+
+
+def test_confidence_falls_as_the_true_error_rises(portrait):
+    random, pairs = np.random.default_rng(0), []
+    for factor in (1, 2, 4, 6, 8):
+        for sigma in (0, 8, 16):
+            small, truth = shrink(*portrait, factor)
+            pairs += [(face.confidence, error(face.points, truth)) for face in Tracker().still(noisy(small, random, sigma)).faces]
+    assert len(pairs) > 11
+    assert np.corrcoef(np.transpose(pairs))[0, 1] < -0.7
