@@ -35,7 +35,9 @@ def shrunk(frames, truth, width):
 def error(frames, truth, model):
     """In % of the eye distance; a missed face, or anything worse than WORST, counts as that."""
     tracker = Tracker(model=model)
-    found = [faces[0].points if (faces := tracker.update(frame).faces) else np.full((70, 2), np.nan) for frame in frames]
+    found = [
+        faces[0].points if (faces := tracker.update(frame).faces) else np.full((70, 2), np.nan) for frame in frames
+    ]
     errors = 100 * np.linalg.norm(found - truth, axis=2)[:, :IBUG_POINTS].mean(axis=1) / eye_distance(truth)
     return np.fmin(errors, WORST)[~np.isnan(truth[:, 0, 0])].mean()
 

@@ -22,7 +22,17 @@ def prepare():
 
 def run_rival(name, videos, model, frames):
     """For each video, the CPU time and the answer of each frame."""
-    command = ["uv", "run", "-q", "--no-project", "--isolated", "--python", "3.11", "--with", f"{PACKAGES[name]},av,numpy"]
+    command = [
+        "uv",
+        "run",
+        "-q",
+        "--no-project",
+        "--isolated",
+        "--python",
+        "3.11",
+        "--with",
+        f"{PACKAGES[name]},av,numpy",
+    ]
     command += [Path(__file__).with_name("rival.py"), name, *videos, f"--model={model}", f"--frames={frames}"]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:

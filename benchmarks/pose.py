@@ -19,7 +19,9 @@ def angles(matrix):
 
 def differences(video, answers):
     pairs = zip(islice(track(video), len(answers)), answers, strict=False)
-    both = np.degrees([np.subtract((r.faces[0].pose.ry, r.faces[0].pose.rx), angles(m)) for r, m in pairs if r.faces and m])
+    both = np.degrees(
+        [np.subtract((r.faces[0].pose.ry, r.faces[0].pose.rx), angles(m)) for r, m in pairs if r.faces and m]
+    )
     return np.abs(both - both.mean(axis=0)).mean(axis=0)
 
 

@@ -14,7 +14,10 @@ DLIB_MODEL = "/usr/share/dlib/shape_predictor_68_face_landmarks.dat"
 def ours(video, algorithm, frames):
     tracker = Tracker(Settings(algorithm=algorithm))
     results = [tracker.update(grey) for grey in common.grey_frames(video, frames)]
-    return {"cpu_ms": [r.track_ms for r in results], "answers": [r.faces[0].fit_ms if r.faces else None for r in results]}
+    return {
+        "cpu_ms": [r.track_ms for r in results],
+        "answers": [r.faces[0].fit_ms if r.faces else None for r in results],
+    }
 
 
 def row(name, runs, fit):
@@ -23,7 +26,10 @@ def row(name, runs, fit):
     kept = np.concatenate([np.array(run["cpu_ms"][1:])[h[1:] & h[:-1]] for run, h in zip(runs, held, strict=True)])
     mean, share = np.mean([np.mean(run["cpu_ms"]) for run in runs]), np.mean([h.mean() for h in held])
     fit_ms = f"{np.mean([np.mean([a or 0 for a in run['answers']]) for run in runs]):.3f}" if fit else ""
-    print(f"| {name} | {mean:.3f} | {np.percentile(kept, 99) if len(kept) else np.nan:.2f} | {fit_ms} | {share:.3f} |", flush=True)
+    print(
+        f"| {name} | {mean:.3f} | {np.percentile(kept, 99) if len(kept) else np.nan:.2f} | {fit_ms} | {share:.3f} |",
+        flush=True,
+    )
 
 
 def main():
@@ -32,7 +38,9 @@ def main():
     parser.add_argument("--frames", type=int, default=300, help="of each video")
     parser.add_argument("--landmarker-model", type=Path, help="MediaPipe's face_landmarker.task")
     parser.add_argument("--dlib-model", type=Path, default=Path(DLIB_MODEL))
-    parser.add_argument("--only", nargs="+", default=[*ALGORITHMS, *common.PACKAGES], choices=[*ALGORITHMS, *common.PACKAGES])
+    parser.add_argument(
+        "--only", nargs="+", default=[*ALGORITHMS, *common.PACKAGES], choices=[*ALGORITHMS, *common.PACKAGES]
+    )
     options = parser.parse_args()
     common.prepare()
     models = {"landmarker": options.landmarker_model, "dlib": options.dlib_model}

@@ -68,10 +68,10 @@ class FakeCamera:
 
     def capture(self, index, _backend):
         device = self
+        device.opened.append(index)
 
         class Capture:
             def isOpened(self):
-                device.opened.append(index)
                 return index in device.plugged
 
             def get(self, _key):

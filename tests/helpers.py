@@ -55,7 +55,9 @@ def error(points, truth):
 
 
 def shrink(picture, points, factor):
-    return cv2.resize(picture, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA), (points + 0.5) / factor - 0.5
+    return cv2.resize(picture, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA), (
+        points + 0.5
+    ) / factor - 0.5
 
 
 def noisy(picture, random, sigma=2):

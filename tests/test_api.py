@@ -24,7 +24,15 @@ def test_every_layout_of_a_frame_gives_the_same_points(astronaut, portrait):
     locked = grey.copy()
     locked.flags.writeable = False
     strided = astronaut[..., ::-1].copy()[..., ::-1]
-    layouts = [astronaut, strided, np.dstack([astronaut, grey]), grey[..., None], np.asfortranarray(grey), grey.repeat(2, 1)[:, ::2], locked]
+    layouts = [
+        astronaut,
+        strided,
+        np.dstack([astronaut, grey]),
+        grey[..., None],
+        np.asfortranarray(grey),
+        grey.repeat(2, 1)[:, ::2],
+        locked,
+    ]
     for image in layouts:
         np.testing.assert_array_equal(Tracker().update(image).faces[0].points, Tracker().update(grey).faces[0].points)
 

@@ -64,7 +64,9 @@ def test_folded_and_stray_starts_give_finite_points(portrait, algorithm, tuned):
         shape = reference + random.normal(0, random.choice([0, 0.05, 0.3]), reference.shape)
         start = transform(similarity(random.uniform(8, 90), random.uniform(-3, 3), *random.normal(40, 90, 2)), shape)
         image = images[random.integers(len(images)) * (random.random() < 0.7)]
-        fit = fit_image(image, start, algorithm=algorithm, downscale=int(random.integers(1, 5)), iterations=6, tuned=tuned)
+        fit = fit_image(
+            image, start, algorithm=algorithm, downscale=int(random.integers(1, 5)), iterations=6, tuned=tuned
+        )
         assert np.isfinite(fit.points).all()
         assert not np.isnan(fit.residual)
 

@@ -45,13 +45,18 @@ def test_signs_are_openfaces(acted, faces):
 
 def test_roll_follows_rotated_footage(portrait):
     tracker = Tracker(Settings(intrinsics=(2000, 2000, 128, 120)))
-    turned = [cv2.warpAffine(portrait[0], cv2.getRotationMatrix2D((128, 120), -angle, 1), (256, 256)) for angle in range(0, 81, 2)]
+    turned = [
+        cv2.warpAffine(portrait[0], cv2.getRotationMatrix2D((128, 120), -angle, 1), (256, 256))
+        for angle in range(0, 81, 2)
+    ]
     rolls = np.degrees([tracker.update(frame).faces[0].pose.rz for frame in turned])
     np.testing.assert_allclose(rolls - rolls[0], range(0, 81, 2), atol=2)
 
 
 def test_intrinsics_set_the_distance(portrait):
-    near, far = (Tracker(Settings(intrinsics=(f, f, 128, 128))).still(portrait[0]).faces[0].pose.tz for f in (1000, 2000))
+    near, far = (
+        Tracker(Settings(intrinsics=(f, f, 128, 128))).still(portrait[0]).faces[0].pose.tz for f in (1000, 2000)
+    )
     assert far / near == pytest.approx(2, rel=0.03)
 
 

@@ -46,7 +46,15 @@ def folder(tmp_path_factory, video):
 
 def test_csv(folder, faces):
     table = pd.read_csv(folder / f"{STEM}.csv")
-    assert list(table.columns[:12]) == ["frame", "face_id", "timestamp", "confidence", "success", *(f"pose_{k}{a}" for k in "TR" for a in "xyz"), "x_0"]
+    assert list(table.columns[:12]) == [
+        "frame",
+        "face_id",
+        "timestamp",
+        "confidence",
+        "success",
+        *(f"pose_{k}{a}" for k in "TR" for a in "xyz"),
+        "x_0",
+    ]
     assert list(table.columns[-12:]) == [
         "pupil_right_x", "pupil_right_y", "pupil_left_x", "pupil_left_y", "eye_open_right", "eye_open_left", "mouth_open",
         "algorithm", "keyframe", "iterations", "fit_ms", "track_ms",
@@ -118,7 +126,9 @@ def test_opentrack_gets_a_packet_for_each_frame_with_a_face(video, faces, tmp_pa
         assert struct.unpack("<6d", listener.recv(100)) == pytest.approx([0] * 6, abs=1e-9)
 
 
-@pytest.mark.parametrize(("angles", "expected"), [((0, 1, 0), (10, 0, 0)), ((1, 0, 0), (0, -10, 0)), ((0, 0, 1), (0, 0, 10))])
+@pytest.mark.parametrize(
+    ("angles", "expected"), [((0, 1, 0), (10, 0, 0)), ((1, 0, 0), (0, -10, 0)), ((0, 0, 1), (0, 0, 10))]
+)
 def test_opentracks_angles(angles, expected):
     pose = Pose(0, 0, 0, *(math.radians(10 * angle) for angle in angles))
     assert struct.unpack("<6d", packet(pose, Pose(0, 0, 0, 0, 0, 0)))[3:] == pytest.approx(expected)

@@ -71,7 +71,9 @@ def test_a_variant_gives_the_clean_points_and_seeks_exactly(clip, clean, tmp_pat
 @pytest.mark.parametrize("degrees", [0, 90, 180, 270])
 def test_rotation_and_mirror_tags(clip, clean, tmp_path, degrees, mirrored):
     """The track header's matrix takes a stored (x, y) to (a x + c y, b x + d y)."""
-    stored = [np.rot90(np.fliplr(frame.grey) if mirrored else frame.grey, degrees // 90).copy() for frame in frames(clip)]
+    stored = [
+        np.rot90(np.fliplr(frame.grey) if mirrored else frame.grey, degrees // 90).copy() for frame in frames(clip)
+    ]
     cos, sin = round(np.cos(np.radians(degrees))), round(np.sin(np.radians(degrees)))
     (a, b), (c, d) = np.array([[cos, sin], [-sin, cos]]) * (-1 if mirrored else 1, 1) * 2**16
     content = bytearray(write_video(path := tmp_path / "tagged.mp4", stored).read_bytes())
@@ -93,7 +95,9 @@ def test_variable_rate_keeps_each_frames_time(clip, tmp_path):
 @needs_ffmpeg
 def test_a_size_change_keeps_the_first_size(clip, clean, tmp_path):
     ffmpeg("-i", clip, "-frames:v", 15, *X264, first := tmp_path / "a.h264")
-    ffmpeg("-i", clip, "-vf", "trim=start_frame=15,setpts=PTS-STARTPTS,scale=448:384", *X264, second := tmp_path / "b.h264")
+    ffmpeg(
+        "-i", clip, "-vf", "trim=start_frame=15,setpts=PTS-STARTPTS,scale=448:384", *X264, second := tmp_path / "b.h264"
+    )
     (path := tmp_path / "both.h264").write_bytes(first.read_bytes() + second.read_bytes())
     assert error(points(path), clean).max() < 1.5
 
@@ -101,9 +105,41 @@ def test_a_size_change_keeps_the_first_size(clip, clean, tmp_path):
 @needs_ffmpeg
 def test_cover_art_is_not_the_video(clip, clean, tmp_path):
     cv2.imwrite(str(cover := tmp_path / "cover.png"), np.zeros((600, 600), np.uint8))
-    ffmpeg("-i", cover, "-i", clip, "-map", 0, "-map", 1, "-c", "copy", "-disposition:0", "attached_pic", path := tmp_path / "v.mp4")
+    ffmpeg(
+        "-i",
+        cover,
+        "-i",
+        clip,
+        "-map",
+        0,
+        "-map",
+        1,
+        "-c",
+        "copy",
+        "-disposition:0",
+        "attached_pic",
+        path := tmp_path / "v.mp4",
+    )
     np.testing.assert_array_equal(points(path), clean)
-    ffmpeg("-i", cover, "-f", "lavfi", "-t", 1, "-i", "sine", "-map", 0, "-map", 1, "-c:v", "copy", "-disposition:v", "attached_pic", song := tmp_path / "song.m4a")
+    ffmpeg(
+        "-i",
+        cover,
+        "-f",
+        "lavfi",
+        "-t",
+        1,
+        "-i",
+        "sine",
+        "-map",
+        0,
+        "-map",
+        1,
+        "-c:v",
+        "copy",
+        "-disposition:v",
+        "attached_pic",
+        song := tmp_path / "song.m4a",
+    )
     with pytest.raises(SourceError, match="holds no video"):
         points(song)
 
@@ -125,7 +161,9 @@ def test_images_as_people_save_them(portrait, tmp_path):
     Image.fromarray(grey.astype(np.uint16) * 16).save(tmp_path / "12-bit.tif")
     Image.fromarray(grey).convert("CMYK").save(tmp_path / "cmyk.jpg", quality=95)
     Image.fromarray(grey).convert("P").save(tmp_path / "palette.png")
-    Image.fromarray(np.dstack([grey, np.pad(np.full((220, 220), 255, np.uint8), 18)])).save(tmp_path / "transparent.png")
+    Image.fromarray(np.dstack([grey, np.pad(np.full((220, 220), 255, np.uint8), 18)])).save(
+        tmp_path / "transparent.png"
+    )
     for path in tmp_path.iterdir():
         (result,) = track(path)
         assert error(result.faces[0].points, portrait[1]) < 1, path.name
@@ -147,7 +185,12 @@ def test_frames_numbered_without_padding(clip, clean, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
-    [("a.mp4", b"", "empty"), ("a.mp4", b"junk" * 500, "not a video"), ("a.txt", b"some notes\n" * 500, "not a video"), ("a.png", b"junk", "not an image")],
+    [
+        ("a.mp4", b"", "empty"),
+        ("a.mp4", b"junk" * 500, "not a video"),
+        ("a.txt", b"some notes\n" * 500, "not a video"),
+        ("a.png", b"junk", "not an image"),
+    ],
     ids=["empty", "junk", "text", "image"],
 )
 def test_a_file_that_is_no_video_is_named(tmp_path, name, content, cause):
@@ -160,7 +203,9 @@ def test_a_file_that_is_no_video_is_named(tmp_path, name, content, cause):
 @pytest.mark.parametrize("damage", ["cut", "overwritten"])
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi", "a.webm"])
 def test_damage_keeps_the_frames_before_it_and_says_where(clip, tmp_path, name, damage):
-    options = {"a.mp4": [*X264, "-movflags", "faststart"], "a.webm": ["-c:v", "libvpx", "-deadline", "realtime"]}.get(name, X264)
+    options = {"a.mp4": [*X264, "-movflags", "faststart"], "a.webm": ["-c:v", "libvpx", "-deadline", "realtime"]}.get(
+        name, X264
+    )
     ffmpeg("-stream_loop", 2, "-i", clip, "-g", 5, *options, path := tmp_path / name)
     content = path.read_bytes()
     middle, lost = len(content) // 2, len(content) // 6
@@ -190,7 +235,10 @@ def test_a_camera_gives_its_newest_frame(webcam):
     assert frame.grey[0, 0] >= 11
 
 
-@pytest.mark.parametrize(("fault", "value", "cause"), [("plugged", set(), "unplugged"), ("empty", True, "no picture"), ("stalled", True, "stalled")])
+@pytest.mark.parametrize(
+    ("fault", "value", "cause"),
+    [("plugged", set(), "unplugged"), ("empty", True, "no picture"), ("stalled", True, "stalled")],
+)
 def test_a_camera_that_fails_says_how(webcam, monkeypatch, fault, value, cause):
     monkeypatch.setattr(newest, "STALL", 0.6)
     with Address.parse("camera:0").open() as source:
@@ -200,7 +248,10 @@ def test_a_camera_that_fails_says_how(webcam, monkeypatch, fault, value, cause):
             list(source)
 
 
-@pytest.mark.parametrize(("platform", "advice"), [("win32", "Privacy & security"), ("darwin", "System Settings"), ("linux", "not plugged in")])
+@pytest.mark.parametrize(
+    ("platform", "advice"),
+    [("win32", "Privacy & security"), ("darwin", "System Settings"), ("linux", "not plugged in")],
+)
 def test_a_camera_that_will_not_open_gets_its_systems_advice(webcam, monkeypatch, platform, advice):
     monkeypatch.setattr(camera.sys, "platform", platform)
     monkeypatch.delenv("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", raising=False)

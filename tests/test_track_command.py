@@ -57,13 +57,21 @@ def test_a_batch_goes_on_past_a_bad_file_and_names_twins_apart(clip, tmp_path):
     sources = ["monday/clip.mp4", "bad.mp4", "tuesday/clip.mp4", "demo"]
     done = raftrack("track", *sources, "--out-dir", "out", "--jobs", 2, cwd=tmp_path)
     assert done.returncode == 1
-    assert all(text in done.stderr for text in ("bad.mp4: not a video", "named monday_clip", "300 frames, 100.0% tracked; 3 done, 1 failed"))
-    first, second = (pd.read_csv(tmp_path / "out" / f"{day}_clip.csv").loc[:, :"iterations"] for day in ("monday", "tuesday"))
+    assert all(
+        text in done.stderr
+        for text in ("bad.mp4: not a video", "named monday_clip", "300 frames, 100.0% tracked; 3 done, 1 failed")
+    )
+    first, second = (
+        pd.read_csv(tmp_path / "out" / f"{day}_clip.csv").loc[:, :"iterations"] for day in ("monday", "tuesday")
+    )
     pd.testing.assert_frame_equal(first, second)
 
 
 def test_stems_differ_whatever_the_case_or_order():
-    addresses = [Address.parse(name) for name in ("a/x.mp4", "a/X.avi", "b/x.mp4", "c/a/x.mp4", "x.partial.mp4", "a_x.mp4", "y.mp4")]
+    addresses = [
+        Address.parse(name)
+        for name in ("a/x.mp4", "a/X.avi", "b/x.mp4", "c/a/x.mp4", "x.partial.mp4", "a_x.mp4", "y.mp4")
+    ]
     stems = distinct_stems(addresses)
     assert len({stem.casefold() for stem in stems}) == len(stems)
     assert (stems[-1], distinct_stems(addresses[::-1])) == ("y", stems[::-1])

@@ -23,7 +23,10 @@ def points_of(results):
 
 def swayed(portrait, count, pace=1.0):
     grey, points = portrait
-    moves = [cv2.getRotationMatrix2D((128, 120), 10 * np.sin(t / 9), 1 + 0.1 * np.sin(t / 13)) for t in pace * np.arange(count)]
+    moves = [
+        cv2.getRotationMatrix2D((128, 120), 10 * np.sin(t / 9), 1 + 0.1 * np.sin(t / 13))
+        for t in pace * np.arange(count)
+    ]
     moves = [move + np.array([[0, 0, 14 * np.sin(pace * n / 7)], [0, 0, 0]]) for n, move in enumerate(moves)]
     frames = [cv2.warpAffine(grey, move, (256, 256), borderMode=cv2.BORDER_REFLECT) for move in moves]
     return frames, np.array([transform(move, points) for move in moves])
@@ -32,7 +35,9 @@ def swayed(portrait, count, pace=1.0):
 @pytest.fixture(scope="module")
 def two_faces(portrait, acted):
     """A large real face and a smaller synthetic one."""
-    return portrait[0][40:200, 60:200], cv2.resize(acted[0][0][20:220, 80:240], None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA)
+    return portrait[0][40:200, 60:200], cv2.resize(
+        acted[0][0][20:220, 80:240], None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA
+    )
 
 
 def test_a_photographs_points_are_on_its_features(portrait):
@@ -102,7 +107,11 @@ def test_exposure_swings_do_not_move_the_points(portrait):
 
 
 def test_a_face_that_leaves_is_lost_and_returns_with_its_id(two_faces):
-    here, empty, there = pasted((240, 400), (two_faces[0], 10, 20)), pasted((240, 400)), pasted((240, 400), (two_faces[0], 240, 60))
+    here, empty, there = (
+        pasted((240, 400), (two_faces[0], 10, 20)),
+        pasted((240, 400)),
+        pasted((240, 400), (two_faces[0], 240, 60)),
+    )
     results = follow([here] * 15 + [empty] * 60 + [there] * 3)
     assert [len(result.faces) for result in results] == [1] * 15 + [0] * 60 + [1] * 3
     assert results[-1].faces[0].id == 0
@@ -111,12 +120,18 @@ def test_a_face_that_leaves_is_lost_and_returns_with_its_id(two_faces):
 @pytest.mark.parametrize("algorithm", ["raf-interp", "network"])
 def test_a_cut_to_another_person_in_the_same_place_gives_a_new_id(portrait, acted, algorithm):
     other = cv2.copyMakeBorder(acted[0][0][:, 32:288], 0, 16, 0, 0, cv2.BORDER_REPLICATE)
-    ids = [result.faces[0].id for result in follow([portrait[0]] * 10 + [other] * 10 + [portrait[0]] * 3, algorithm=algorithm)]
+    ids = [
+        result.faces[0].id
+        for result in follow([portrait[0]] * 10 + [other] * 10 + [portrait[0]] * 3, algorithm=algorithm)
+    ]
     assert ids == [0] * 10 + [1] * 10 + [0] * 3
 
 
 def test_the_largest_face_is_taken_and_a_newcomer_does_not_steal_the_track(two_faces):
-    alone, both = pasted((240, 400), (two_faces[1], 20, 60)), pasted((240, 400), (two_faces[1], 20, 60), (two_faces[0], 220, 40))
+    alone, both = (
+        pasted((240, 400), (two_faces[1], 20, 60)),
+        pasted((240, 400), (two_faces[1], 20, 60), (two_faces[0], 220, 40)),
+    )
     assert follow([both])[0].faces[0].points[30, 0] > 220
     assert points_of(follow([alone] * 10 + [both] * 70))[:, 30, 0].max() < 120
 
@@ -162,6 +177,9 @@ def test_confidence_falls_as_the_true_error_rises(portrait):
     for factor in (1, 2, 4, 6, 8):
         for sigma in (0, 8, 16):
             small, truth = shrink(*portrait, factor)
-            pairs += [(face.confidence, error(face.points, truth)) for face in Tracker().still(noisy(small, random, sigma)).faces]
+            pairs += [
+                (face.confidence, error(face.points, truth))
+                for face in Tracker().still(noisy(small, random, sigma)).faces
+            ]
     assert len(pairs) > 11
     assert np.corrcoef(np.transpose(pairs))[0, 1] < -0.7

@@ -23,7 +23,9 @@ __all__ = [
 ]  # fmt: skip
 
 
-def track(source: str | os.PathLike[str], settings: Settings | None = None, *, model: Model | None = None) -> Iterator[Result]:
+def track(
+    source: str | os.PathLike[str], settings: Settings | None = None, *, model: Model | None = None
+) -> Iterator[Result]:
     """One `Result` for each frame of a video, image, folder of frames, `camera:N`, stream URL or `demo`.
 
     Raises `SourceError` if the source cannot be read, after the frames that could.

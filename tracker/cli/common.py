@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from tracker.tracking.settings import Settings
 
 SOURCE_HELP = "A video, an image, a folder of frames, camera:N, a stream URL, or demo."
-Algorithm = Annotated[str | None, typer.Option(metavar="NAME", help="raf-interp (the default), raf-blur, aam-sic, aam-po or network.")]
+Algorithm = Annotated[
+    str | None, typer.Option(metavar="NAME", help="raf-interp (the default), raf-blur, aam-sic, aam-po or network.")
+]
 ModelFile = Annotated[Path | None, typer.Option("--model", metavar="FILE", help="A model from `train` or `calibrate`.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace results that exist.")]
 MaxFrames = Annotated[int | None, typer.Option(min=1, metavar="N", help="Stop after this many frames.")]
@@ -32,7 +34,9 @@ def say(message: str) -> None:
 def progress_bars() -> Progress:
     """Shown only on a terminal. File names are shown as they are, never as markup."""
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    return Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4, disable=not sys.stderr.isatty())
+    return Progress(
+        *columns, console=Console(stderr=True), transient=True, refresh_per_second=4, disable=not sys.stderr.isatty()
+    )
 
 
 @contextmanager

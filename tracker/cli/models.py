@@ -14,12 +14,16 @@ MODES_HELP = "A count, or below 1 a share of the variance."
 
 
 def train(
-    folders: Annotated[list[Path], typer.Argument(metavar="FOLDER...", help="Images with .pts files, or a dlib imglab XML.")],
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="FOLDER...", help="Images with .pts files, or a dlib imglab XML.")
+    ],
     out: Out,
     width: Annotated[int, typer.Option(metavar="PX", help="The face's width in the model.")] = 64,
     shape_modes: Annotated[float, typer.Option(metavar="N", help=MODES_HELP)] = 28,
     appearance_modes: Annotated[float, typer.Option(metavar="N", help=MODES_HELP)] = 28,
-    picture: Annotated[Path | None, typer.Option(metavar="PNG", help="Also draw the mean face and its first modes.")] = None,
+    picture: Annotated[
+        Path | None, typer.Option(metavar="PNG", help="Also draw the mean face and its first modes.")
+    ] = None,
     overwrite: common.Overwrite = False,
 ) -> None:
     """Build an AAM from labelled images, with any scheme of points."""
@@ -73,7 +77,9 @@ def calibrate(
                 raise
             damage = error
     save_model(calibration.model(), out)
-    common.say(f"{out}: learned from {len(calibration)} views" + "".join(f"; no {step} seen" for step in calibration.missing))
+    common.say(
+        f"{out}: learned from {len(calibration)} views" + "".join(f"; no {step} seen" for step in calibration.missing)
+    )
     if damage:
         raise damage
 

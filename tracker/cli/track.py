@@ -58,7 +58,9 @@ def track(
         intrinsics=intrinsics,
     )  # fmt: skip
     loaded, target = common.model_from(model), opentrack_to or ("" if opentrack else None)
-    addresses = list({address.path or address.url or address.name: address for address in map(Address.parse, sources)}.values())
+    addresses = list(
+        {address.path or address.url or address.name: address for address in map(Address.parse, sources)}.values()
+    )
     work = [
         Job(address, stem, out_dir, settings, loaded, tuple(formats or ["csv"]), max_frames, overwrite, resume, target)
         for address, stem in zip(addresses, distinct_stems(addresses), strict=True)

@@ -56,12 +56,20 @@ def _series(rows: list[Row], algorithm: str, variant: str) -> list[Row]:
 
 
 def _table(rows: list[Row]) -> str:
-    lines = ["| algorithm | variant | RMS error (px), ± s.d. over images | 40 iterations (ms), ± s.d. over model widths |", "|---|---|---|---|"]
+    lines = [
+        "| algorithm | variant | RMS error (px), ± s.d. over images | 40 iterations (ms), ± s.d. over model widths |",
+        "|---|---|---|---|",
+    ]
     for variant in VARIANTS:
         for algorithm in FITTERS:
             series = _series(rows, algorithm, variant)
-            errors, times = np.mean([row.errors.mean(axis=1) for row in series], axis=0), np.array([row.fit_ms for row in series])
-            lines.append(f"| {algorithm} | {TITLES[variant]} | {errors.mean():.2f} ± {errors.std(ddof=1):.2f} | {times.mean():.2f} ± {times.std():.2f} |")
+            errors, times = (
+                np.mean([row.errors.mean(axis=1) for row in series], axis=0),
+                np.array([row.fit_ms for row in series]),
+            )
+            lines.append(
+                f"| {algorithm} | {TITLES[variant]} | {errors.mean():.2f} ± {errors.std(ddof=1):.2f} | {times.mean():.2f} ± {times.std():.2f} |"
+            )
     return "\n".join([*lines, ""])
 
 
@@ -81,7 +89,9 @@ def _curves(rows: list[Row], place: Callable[[Row], float], label: str, converge
             series = _series(rows, algorithm, variant)
             places, errors = list(map(place, series)), np.array([row.errors.mean(axis=1) for row in series])
             column[0].plot(places, errors.mean(axis=1), color=colour, marker=marker, label=algorithm)
-            column[0].fill_between(places, *np.percentile(errors, [25, 75], axis=1), color=colour, alpha=0.15, linewidth=0)
+            column[0].fill_between(
+                places, *np.percentile(errors, [25, 75], axis=1), color=colour, alpha=0.15, linewidth=0
+            )
             if convergence:
                 column[1].plot(places, [(row.errors < CONVERGED).mean() for row in series], color=colour, marker=marker)
         column[0].set_title(TITLES[variant])
@@ -99,9 +109,20 @@ def _strangers(known: list[Row], strangers: list[Row]) -> Figure:
     figure = Figure((9, 3.8), layout="constrained")
     pair = figure.subplots(1, 2, sharey=True)
     for axes, variant in zip(pair, VARIANTS, strict=True):
-        for shift, rows, name, colour in ((-0.18, known, "people in the training set", "#56B4E9"), (0.18, strangers, "strangers", "#E69F00")):
+        for shift, rows, name, colour in (
+            (-0.18, known, "people in the training set", "#56B4E9"),
+            (0.18, strangers, "strangers", "#E69F00"),
+        ):
             errors = [_series(rows, algorithm, variant)[0].errors.mean(axis=1) for algorithm in FITTERS]
-            axes.boxplot(errors, positions=np.arange(len(errors)) + shift, widths=0.3, patch_artist=True, label=name, boxprops={"facecolor": colour}, medianprops={"color": "black"})
+            axes.boxplot(
+                errors,
+                positions=np.arange(len(errors)) + shift,
+                widths=0.3,
+                patch_artist=True,
+                label=name,
+                boxprops={"facecolor": colour},
+                medianprops={"color": "black"},
+            )
         axes.set_xticks(range(len(FITTERS)), list(FITTERS))
         axes.set_title(TITLES[variant])
         axes.grid(alpha=0.3, axis="y")

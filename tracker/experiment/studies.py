@@ -75,7 +75,14 @@ class Experiment:
                 for algorithm in FITTERS:
                     yield self._measure(condition, algorithm, variant, starts, folds)
 
-    def _measure(self, condition: Condition, algorithm: str, variant: str, starts: list[trials.Trial], folds: dict[trials.Photo, int | None]) -> Row:
+    def _measure(
+        self,
+        condition: Condition,
+        algorithm: str,
+        variant: str,
+        starts: list[trials.Trial],
+        folds: dict[trials.Photo, int | None],
+    ) -> Row:
         fitters = {
             fold: StillFitter(self._model(condition.model_width, variant, fold), FITTERS[algorithm], variant == "tuned")
             for fold in set(folds.values())

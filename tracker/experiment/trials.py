@@ -63,7 +63,9 @@ def disturbed(photos: list[Photo], means: list[np.ndarray], error: float) -> lis
     low, high = 0.0, 0.5
     for _ in range(16):
         middle = (low + high) / 2
-        low, high = (middle, high) if np.mean([rms(t.start, t.photo) for t in trials(middle)]) < error else (low, middle)
+        low, high = (
+            (middle, high) if np.mean([rms(t.start, t.photo) for t in trials(middle)]) < error else (low, middle)
+        )
     return trials(low)
 
 
@@ -83,4 +85,6 @@ def attempt(fitter: StillFitter, picture: np.ndarray, trial: Trial, factor: int)
     except ValueError as error:
         raise LabelError(f"{trial.photo.file}, reduced by {factor}: {error}") from error
     spent = 1000 * (perf_counter() - started)
-    return rms(transform(invert(reduction(factor)), fit.points), trial.photo), spent if fit.iterations == ITERATIONS else None
+    return rms(
+        transform(invert(reduction(factor)), fit.points), trial.photo
+    ), spent if fit.iterations == ITERATIONS else None

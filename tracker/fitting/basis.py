@@ -58,7 +58,9 @@ class Level:
             size = 2 * math.ceil(2.5 * sigma) + 1
             texture = cv2.GaussianBlur(texture, (size, size), sigma, borderType=cv2.BORDER_REPLICATE)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(texture, self._to_model, self.canvas.size[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.warpAffine(
+            texture, self._to_model, self.canvas.size[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE
+        )
 
     def normalised(self, texture: np.ndarray) -> np.ndarray:
         """With mean 0 and contrast 1, measured as the fitters measure an image."""

@@ -114,7 +114,9 @@ class GaussNewton:
         prior: Prior, schedule: Schedule, workspace: Workspace,
     ) -> Fit:  # fmt: skip
         pixels, left, top, placement = _cut(frame, factor, placement, parameters, basis)
-        system = workspace.reserve(pixels.size if self.method < solver.SIMULTANEOUS else basis.owner.size, len(parameters))
+        system = workspace.reserve(
+            pixels.size if self.method < solver.SIMULTANEOUS else basis.owner.size, len(parameters)
+        )
         parameters = parameters.copy()
         shape, residual, iterations = solver.solve(
             self.method, pixels, basis, prior, schedule, system, workspace.prepared, placement, parameters

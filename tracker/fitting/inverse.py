@@ -15,7 +15,13 @@ from tracker.jit import kernel
 @kernel
 def template_rows(jacobian: np.ndarray, appearance: np.ndarray, basis: Basis, system: System) -> None:
     """SD from the gradient of A(λ). The simultaneous fitter needs it anew for each λ; project-out, once."""
-    triangles, trust, textures, owner, weights = basis.triangles, basis.trust, basis.textures, basis.owner, basis.weights
+    triangles, trust, textures, owner, weights = (
+        basis.triangles,
+        basis.trust,
+        basis.textures,
+        basis.owner,
+        basis.weights,
+    )
     rows, roots, instance = system.rows, system.roots, appearance_of(textures, appearance)
     shapes, (_, stride, channels), size = jacobian.shape[2], textures.shape, rows.shape[1]
     count = 0
@@ -38,7 +44,9 @@ def template_rows(jacobian: np.ndarray, appearance: np.ndarray, basis: Basis, sy
 
 
 @kernel
-def warped_residuals(image: np.ndarray, vertices: np.ndarray, appearance: np.ndarray, basis: Basis, system: System) -> int:
+def warped_residuals(
+    image: np.ndarray, vertices: np.ndarray, appearance: np.ndarray, basis: Basis, system: System
+) -> int:
     """I(W(x; p)) - A(x; λ), with I sampled bilinearly. A texel outside the image has no residual."""
     triangles, textures, owner, weights = basis.triangles, basis.textures, basis.owner, basis.weights
     residuals, (_, stride, channels), (height, width) = system.residuals, textures.shape, image.shape

@@ -17,7 +17,13 @@ def blur_rows(
     appearance: np.ndarray, basis: Basis, system: System,
 ) -> int:  # fmt: skip
     """One row for each image pixel: the mean, weighted by |J|, of the rows of the texels that land in it."""
-    triangles, trust, textures, owner, weights = basis.triangles, basis.trust, basis.textures, basis.owner, basis.weights
+    triangles, trust, textures, owner, weights = (
+        basis.triangles,
+        basis.trust,
+        basis.textures,
+        basis.owner,
+        basis.weights,
+    )
     rows, residuals, roots = system.rows, system.residuals, system.roots
     slopes, instance = texel_slopes(shape, basis.reference, triangles), appearance_of(textures, appearance)
     shapes, (_, stride, channels), size = jacobian.shape[2], textures.shape, rows.shape[1]

@@ -80,7 +80,15 @@ def mix(first: np.float32, second: np.float32, third: np.float32, u: np.float32,
 
 @inlined
 def shape_columns(
-    jacobian: np.ndarray, column: int, a: int, b: int, c: int, u: np.float32, v: np.float32, gx: np.float32, gy: np.float32
+    jacobian: np.ndarray,
+    column: int,
+    a: int,
+    b: int,
+    c: int,
+    u: np.float32,
+    v: np.float32,
+    gx: np.float32,
+    gy: np.float32,
 ) -> np.ndarray:
     """One vector of -∇A · ∂W/∂p, at a point of the triangle (a, b, c) where the gradient is (gx, gy)."""
     size, w = jacobian.shape[2], ONE - u - v

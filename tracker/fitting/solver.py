@@ -58,7 +58,10 @@ def _normalise(image: np.ndarray, owner: np.ndarray, weights: np.ndarray, basis:
             if owner[y, x] >= 0:
                 t = owner[y, x]
                 a, b, c = np.uint32(triangles[t, 0]), np.uint32(triangles[t, 1]), np.uint32(triangles[t, 2])
-                weight, value = mix(trust[a], trust[b], trust[c], weights[y, x, 0], weights[y, x, 1]), float(image[y, x])
+                weight, value = (
+                    mix(trust[a], trust[b], trust[c], weights[y, x, 0], weights[y, x, 1]),
+                    float(image[y, x]),
+                )
                 count, first, second = count + weight, first + weight * value, second + weight * value * value
     variance = second / count - (first / count) ** 2
     if not (count >= MIN_PIXELS and variance > MIN_CONTRAST**2):

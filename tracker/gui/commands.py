@@ -63,18 +63,24 @@ def choose_camera(window: "Window") -> None:
 
 
 def choose_folder(window: "Window") -> None:
-    if folder := QFileDialog.getExistingDirectory(window, "Save recordings and snapshots in", window.preferences.folder):
+    if folder := QFileDialog.getExistingDirectory(
+        window, "Save recordings and snapshots in", window.preferences.folder
+    ):
         window.change(folder=folder)
 
 
 def choose_faces(window: "Window") -> None:
-    count, accepted = QInputDialog.getInt(window, "Faces", "Follow at most", window.preferences.max_faces, 1, limits.MAX_FACES)
+    count, accepted = QInputDialog.getInt(
+        window, "Faces", "Follow at most", window.preferences.max_faces, 1, limits.MAX_FACES
+    )
     if accepted:
         window.change(max_faces=count)
 
 
 def choose_opentrack(window: "Window") -> None:
-    target, accepted = QInputDialog.getText(window, "opentrack", "Send head pose to HOST:PORT", QLineEdit.EchoMode.Normal, window.preferences.opentrack)
+    target, accepted = QInputDialog.getText(
+        window, "opentrack", "Send head pose to HOST:PORT", QLineEdit.EchoMode.Normal, window.preferences.opentrack
+    )
     if accepted:
         window.change(opentrack=target.strip())
         if window.state.sending:
@@ -94,7 +100,9 @@ def record(window: "Window", start: bool) -> None:
 def take_snapshot(window: "Window") -> None:
     if snapshot := window.snapshot:
         folder, lane = Path(window.preferences.folder), snapshot.lane
-        picture = overlaid(snapshot.picture, lane.result, frozenset(window.preferences.layers)) if lane else snapshot.picture
+        picture = (
+            overlaid(snapshot.picture, lane.result, frozenset(window.preferences.layers)) if lane else snapshot.picture
+        )
         path = folder / f"{free_stem(folder, 'snapshot')}.png"
         write_atomically(path, cv2.imencode(".png", picture)[1].tobytes())
         window.notify(Notice(f"Saved {path}"))
@@ -120,12 +128,16 @@ def may_drop_model(window: "Window") -> bool:
 
 
 def load_personal(window: "Window") -> None:
-    if (path := QFileDialog.getOpenFileName(window, "Load a model", window.preferences.folder, MODEL_FILES)[0]) and may_drop_model(window):
+    if (
+        path := QFileDialog.getOpenFileName(window, "Load a model", window.preferences.folder, MODEL_FILES)[0]
+    ) and may_drop_model(window):
         window.use_model(check_trackable(load_model(path)), unsaved=False)
 
 
 def save_personal(window: "Window") -> None:
-    if window.model and (path := QFileDialog.getSaveFileName(window, "Save the personal model", "personal.npz", MODEL_FILES)[0]):
+    if window.model and (
+        path := QFileDialog.getSaveFileName(window, "Save the personal model", "personal.npz", MODEL_FILES)[0]
+    ):
         save_model(window.model, path)
         window.unsaved = False
         window.notify(Notice(f"Saved {path}"))

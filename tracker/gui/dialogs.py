@@ -4,7 +4,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import (
-    QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QHBoxLayout, QLineEdit, QPushButton, QWidget,
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QWidget,
 )  # fmt: skip
 
 from tracker.gui.preferences import Preferences
@@ -24,7 +33,9 @@ FORMAT_NAMES = {
 def remembered_camera(preferences: Preferences) -> int:
     """The index that the last camera has now; else that of the first camera; else the last index, listed or not."""
     cameras = list_cameras(preferences.camera_backend)
-    if cameras.get(preferences.camera, "") == preferences.camera_name and (preferences.camera_name or preferences.camera):
+    if cameras.get(preferences.camera, "") == preferences.camera_name and (
+        preferences.camera_name or preferences.camera
+    ):
         return preferences.camera
     same = [index for index, name in cameras.items() if name == preferences.camera_name]
     return min(same or cameras, default=preferences.camera)
@@ -45,9 +56,14 @@ class CameraDialog(Form):
     def __init__(self, parent: QWidget, preferences: Preferences) -> None:
         super().__init__(parent, "Choose a camera")
         self._preferences, self._names = preferences, dict[int, str]()
-        self.camera, self.backend = QComboBox(), QComboBox(toolTip="Try another if the camera is slow to open or stays black")
+        self.camera, self.backend = (
+            QComboBox(),
+            QComboBox(toolTip="Try another if the camera is slow to open or stays black"),
+        )
         self.mode = QComboBox(toolTip="The camera answers with the nearest mode that it has")
-        self._modes = sorted({*MODES, chosen := (preferences.camera_width, preferences.camera_height, preferences.camera_rate)})
+        self._modes = sorted(
+            {*MODES, chosen := (preferences.camera_width, preferences.camera_height, preferences.camera_rate)}
+        )
         self.mode.addItems([f"{width}×{height}, {rate} fps" for width, height, rate in self._modes])
         self.mode.setCurrentIndex(self._modes.index(chosen))
         self.backend.addItems(list(BACKENDS))
@@ -78,14 +94,20 @@ class ExportDialog(Form):
         super().__init__(parent, "Export")
         self.formats = {name: QCheckBox(text, checked=name == "csv") for name, text in FORMAT_NAMES.items()}
         self.folder, browse, row = QLineEdit(folder, accessibleName="Folder"), QPushButton("&Browse…"), QHBoxLayout()
-        browse.clicked.connect(lambda: self.folder.setText(QFileDialog.getExistingDirectory(self, "Export to") or self.folder.text()))
+        browse.clicked.connect(
+            lambda: self.folder.setText(QFileDialog.getExistingDirectory(self, "Export to") or self.folder.text())
+        )
         row.addWidget(self.folder)
         row.addWidget(browse)
         for box in self.formats.values():
             self.form.addRow(box)
-            box.toggled.connect(lambda _: self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(bool(self.chosen()[0])))
+            box.toggled.connect(
+                lambda _: self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(bool(self.chosen()[0]))
+            )
         self.form.addRow("Folder", row)
         self.form.addRow(self.buttons)
 
     def chosen(self) -> tuple[tuple[str, ...], Path]:
-        return tuple(name for name, box in self.formats.items() if box.isChecked()), Path(self.folder.text()).expanduser()
+        return tuple(name for name, box in self.formats.items() if box.isChecked()), Path(
+            self.folder.text()
+        ).expanduser()

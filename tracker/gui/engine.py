@@ -84,7 +84,11 @@ class Engine:
     @queued
     def configure(self, options: Options) -> None:
         before, self._options, self._stale = self._options, options, True
-        if (options.model, options.compared, options.settings.keyframes) != (before.model, before.compared, before.settings.keyframes):
+        if (options.model, options.compared, options.settings.keyframes) != (
+            before.model,
+            before.compared,
+            before.settings.keyframes,
+        ):
             self._lanes = None
         elif self._lanes:
             self._lanes.configure(options.settings)
@@ -154,7 +158,9 @@ class Engine:
     def _turn(self) -> None:
         """Run one command, or else take the frame that is due."""
         playback, options = self._playback, self._options
-        held = playback and not self._ready and playback.current and not playback.source.live and playback.target is None
+        held = (
+            playback and not self._ready and playback.current and not playback.source.live and playback.target is None
+        )
         wait = self._retry_at - perf_counter() if not playback else math.inf if held else playback.wait(options.speed)
         if wait == math.inf and playback and playback.current and self.commands.empty():
             if self._stale:

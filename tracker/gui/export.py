@@ -18,7 +18,10 @@ class Export(QWidget):
 
     def __init__(self) -> None:
         super().__init__(visible=False)
-        self.bar, self.cancel_button = QProgressBar(format="Exporting %p %", maximumWidth=170), QToolButton(text="Cancel")
+        self.bar, self.cancel_button = (
+            QProgressBar(format="Exporting %p %", maximumWidth=170),
+            QToolButton(text="Cancel"),
+        )
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None
         row = QHBoxLayout(self)
@@ -61,4 +64,6 @@ class Export(QWidget):
         self._thread = None
         self.hide()
         done = "Export cancelled; partial results for" if outcome.stopped else "Exported"
-        self.told.emit(Notice(outcome.error or f"{done} {outcome.frames:,} frames in {job.folder}", bool(outcome.error)))
+        self.told.emit(
+            Notice(outcome.error or f"{done} {outcome.frames:,} frames in {job.folder}", bool(outcome.error))
+        )

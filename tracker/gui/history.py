@@ -26,7 +26,15 @@ class History:
         row[:] = np.nan
         for face in result.faces[:1]:
             angles = map(math.degrees, face.pose[3:])
-            row[:] = face.fit_ms, face.keyframe, face.confidence, *angles, face.eye_open_right, face.eye_open_left, face.mouth_open
+            row[:] = (
+                face.fit_ms,
+                face.keyframe,
+                face.confidence,
+                *angles,
+                face.eye_open_right,
+                face.eye_open_left,
+                face.mouth_open,
+            )
         self._count += 1
         self._arrivals.append(perf_counter())
         if mark:

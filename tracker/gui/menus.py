@@ -31,7 +31,9 @@ LAYER_NAMES = {
     "points": ("&Points", "P"), "contours": ("&Contours", "O"), "mesh": ("&Mesh", "G"), "pupils": ("P&upils", "U"),
     "axes": ("Pose &Axes", "A"), "numbers": ("Point &Numbers", "N"), "inset": ("&Inset of the Fitter's Pixels", "I"),
 }  # fmt: skip
-ABOUT = "raftrack {}\n\nA real-time face tracker, by Resolution-Aware Fitting.\nIts models are for non-commercial use only."
+ABOUT = (
+    "raftrack {}\n\nA real-time face tracker, by Resolution-Aware Fitting.\nIts models are for non-commercial use only."
+)
 
 
 class Menus:
@@ -42,10 +44,20 @@ class Menus:
         self.actions: dict[str, QAction] = {}
         self._checks: dict[str, Callable[[], bool]] = {}
         self._enablers: dict[str, Callable[[], object]] = {}
-        for title, fill in (("&File", self._file), ("&Playback", self._playback), ("&Tracking", self._tracking), ("&View", self._view)):
+        for title, fill in (
+            ("&File", self._file),
+            ("&Playback", self._playback),
+            ("&Tracking", self._tracking),
+            ("&View", self._view),
+        ):
             fill(window.menuBar().addMenu(title))
         about = ABOUT.format(version("raftrack"))
-        self._add(window.menuBar().addMenu("&Help"), "about", "&About raftrack", lambda: QMessageBox.about(window, "raftrack", about))
+        self._add(
+            window.menuBar().addMenu("&Help"),
+            "about",
+            "&About raftrack",
+            lambda: QMessageBox.about(window, "raftrack", about),
+        )
         self._toolbar()
 
     def _add(
@@ -78,32 +90,69 @@ class Menus:
     def _switch(self, menu: QMenu, name: str, text: str, keys: str, tip: str, **more: Any) -> None:
         """An action for one of the on/off preferences."""
         window = self._window
-        self._add(menu, name, text, lambda on: window.change(**{name: on}), keys, tip, checked=lambda: getattr(window.preferences, name), **more)
-
-    def _choice(self, menu: QMenu, field: str, value: str, text: str, keys: str | None = None, tip: str = "") -> QAction:
-        window = self._window
-        return self._add(
-            menu, value, text, lambda _: window.change(**{field: value}), keys, tip, checked=lambda: getattr(window.preferences, field) == value
+        self._add(
+            menu,
+            name,
+            text,
+            lambda on: window.change(**{name: on}),
+            keys,
+            tip,
+            checked=lambda: getattr(window.preferences, name),
+            **more,
         )
 
-    def _member(self, menu: QMenu, field: str, value: str, text: str, keys: str | None, order: Any, least: int = 0) -> None:
+    def _choice(
+        self, menu: QMenu, field: str, value: str, text: str, keys: str | None = None, tip: str = ""
+    ) -> QAction:
+        window = self._window
+        return self._add(
+            menu,
+            value,
+            text,
+            lambda _: window.change(**{field: value}),
+            keys,
+            tip,
+            checked=lambda: getattr(window.preferences, field) == value,
+        )
+
+    def _member(
+        self, menu: QMenu, field: str, value: str, text: str, keys: str | None, order: Any, least: int = 0
+    ) -> None:
         """An action for whether a preference's list holds `value`."""
         window = self._window
 
         def toggle(on: bool) -> None:
-            chosen = tuple(item for item in order if (on if item == value else item in getattr(window.preferences, field)))
+            chosen = tuple(
+                item for item in order if (on if item == value else item in getattr(window.preferences, field))
+            )
             if len(chosen) >= least:
                 window.change(**{field: chosen})
 
-        self._add(menu, f"{field} {value}", text, toggle, keys, checked=lambda: value in getattr(window.preferences, field))
+        self._add(
+            menu, f"{field} {value}", text, toggle, keys, checked=lambda: value in getattr(window.preferences, field)
+        )
 
     def _file(self, menu: QMenu) -> None:
         window, add = self._window, partial(self._add, menu)
-        add("open", "&Open Video…", partial(commands.open_file, window), Key.Open, "Open a video or an image", short="Open")
+        add(
+            "open",
+            "&Open Video…",
+            partial(commands.open_file, window),
+            Key.Open,
+            "Open a video or an image",
+            short="Open",
+        )
         add("folder", "Open &Folder of Frames…", partial(commands.open_folder, window))
         self.recent = menu.addMenu("Open &Recent")
         self.recent.aboutToShow.connect(self._list_recent)
-        add("camera", "Choose &Camera…", partial(commands.choose_camera, window), "Ctrl+K", "Choose a camera and its mode", short="Camera")
+        add(
+            "camera",
+            "Choose &Camera…",
+            partial(commands.choose_camera, window),
+            "Ctrl+K",
+            "Choose a camera and its mode",
+            short="Camera",
+        )
         add("stream", "Open S&tream…", partial(commands.open_stream, window), "Ctrl+U")
         add("demo", "Play the &Demo", lambda: window.open_source(DEMO), tip="A synthetic face")
         menu.addSeparator()
@@ -111,7 +160,13 @@ class Menus:
             "record", "Recor&d", partial(commands.record, window), "Ctrl+R", "Save the camera as video, with its CSV",
             checked=lambda: window.state.recording, enabled=lambda: window.state.live and window.snapshot and window.snapshot.lanes,
         )  # fmt: skip
-        add("snapshot", "Take &Snapshot", partial(commands.take_snapshot, window), "Ctrl+Shift+S", enabled=lambda: window.state.name)
+        add(
+            "snapshot",
+            "Take &Snapshot",
+            partial(commands.take_snapshot, window),
+            "Ctrl+Shift+S",
+            enabled=lambda: window.state.name,
+        )
         add("where", "Save Recordings &In…", partial(commands.choose_folder, window))
         add(
             "export", "&Export…", partial(commands.export, window), "Ctrl+E", "Track the whole file into any format",
@@ -157,8 +212,20 @@ class Menus:
         menu.addSeparator()
         self._personal(menu.addMenu("&Personal Model"))
         add = partial(self._add, menu.addMenu("&opentrack"))
-        add("send", "&Send Head Pose", partial(commands.send_pose, window), "Ctrl+T", checked=lambda: window.state.sending)
-        add("recentre", "&Re-centre", lambda: engine.with_sinks(Sinks.recentre), "X", enabled=lambda: window.state.sending)
+        add(
+            "send",
+            "&Send Head Pose",
+            partial(commands.send_pose, window),
+            "Ctrl+T",
+            checked=lambda: window.state.sending,
+        )
+        add(
+            "recentre",
+            "&Re-centre",
+            lambda: engine.with_sinks(Sinks.recentre),
+            "X",
+            enabled=lambda: window.state.sending,
+        )
         add("address", "&Address…", partial(commands.choose_opentrack, window))
 
     def _personal(self, menu: QMenu) -> None:
@@ -168,8 +235,20 @@ class Menus:
             "calibrate", "&Calibrate", lambda: engine.with_sinks(lambda sinks: sinks.calibrate(True)), "Ctrl+L",
             "Learn your face close up, to track it far away", enabled=lambda: window.state.name and not window.state.calibrating,
         )  # fmt: skip
-        during("finish", "F&inish Calibrating", lambda: engine.with_sinks(Sinks.finish_calibration), "Return", short="Finish")
-        during("abandon", "C&ancel Calibrating", lambda: engine.with_sinks(lambda sinks: sinks.calibrate(False)), "Esc", short="Cancel")
+        during(
+            "finish",
+            "F&inish Calibrating",
+            lambda: engine.with_sinks(Sinks.finish_calibration),
+            "Return",
+            short="Finish",
+        )
+        during(
+            "abandon",
+            "C&ancel Calibrating",
+            lambda: engine.with_sinks(lambda sinks: sinks.calibrate(False)),
+            "Esc",
+            short="Cancel",
+        )
         menu.addSeparator()
         add("save", "&Save…", partial(commands.save_personal, window), Key.Save, enabled=lambda: window.model)
         add("load", "&Load…", partial(commands.load_personal, window))
@@ -183,7 +262,13 @@ class Menus:
         self._switch(menu, "zoom", "&Zoom to the Face", "Z", "Zoom to the face", short="Zoom")
         self._switch(menu, "mirror", "Mi&rror the Camera", "M", "Only the preview: saved data is never mirrored")
         self._switch(menu, "details", "&Details", "D", "What the fitter sees, and plots of the measurements")
-        self._add(menu, "full", "&Full Screen", lambda: window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen), "F11")
+        self._add(
+            menu,
+            "full",
+            "&Full Screen",
+            lambda: window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen),
+            "F11",
+        )
         themes, group = menu.addMenu("&Theme"), QActionGroup(menu)
         for theme in THEMES:
             group.addAction(self._choice(themes, "theme", theme, f"&{theme.title()}"))
@@ -197,8 +282,12 @@ class Menus:
         self.algorithm = QComboBox(toolTip="The fitting algorithm (keys 1 to 5)", accessibleName="Algorithm")
         self.algorithm.addItems(ALGORITHMS)
         self.algorithm.currentTextChanged.connect(lambda name: window.change(algorithm=name))
-        self.downscale = QSlider(Qt.Orientation.Horizontal, maximum=MAX_SLIDER, pageStep=5, minimumWidth=70, maximumWidth=150)
-        self.downscale.setToolTip("How far the frame is reduced for the fitter (+ and -). At the left, it follows the face's size.")
+        self.downscale = QSlider(
+            Qt.Orientation.Horizontal, maximum=MAX_SLIDER, pageStep=5, minimumWidth=70, maximumWidth=150
+        )
+        self.downscale.setToolTip(
+            "How far the frame is reduced for the fitter (+ and -). At the left, it follows the face's size."
+        )
         self.downscale.setAccessibleName("Downscale")
         self.downscale.valueChanged.connect(lambda factor: window.change(downscale=factor))
         self._factor = QLabel(indent=6, minimumWidth=bar.fontMetrics().horizontalAdvance("Downscale auto") + 12)

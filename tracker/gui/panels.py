@@ -41,7 +41,11 @@ class Readout(QWidget):
         self.fit.setText(f"fit {lane.result.faces[0].fit_ms:.2f} ms" if lane and lane.result.faces else "no face")
         self.rate.setText(rate)
         times = np.sort(series["fit_ms"][~np.isnan(series["fit_ms"])])
-        spread = f": median {times[len(times) // 2]:.2f} ms, 95th percentile {times[int(0.95 * len(times))]:.2f} ms" if len(times) else ""
+        spread = (
+            f": median {times[len(times) // 2]:.2f} ms, 95th percentile {times[int(0.95 * len(times))]:.2f} ms"
+            if len(times)
+            else ""
+        )
         self.plot.title = f"Fit time{spread}"
         self.plot.show_series(series, ticks="keyframe")
 

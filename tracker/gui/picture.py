@@ -53,7 +53,13 @@ class Framing:
         across = -scale if self.mirror else scale
         left, top = (int(max(centre + 0.5 - side / scale / 2, 0)) for centre, side in zip((x, y), view, strict=True))
         right, bottom = min(int(x + 1.5 + view[0] / scale / 2), width), min(int(y + 1.5 + view[1] / scale / 2), height)
-        return left, top, right, bottom, np.array([[across, 0, view[0] / 2 - across * x], [0, scale, view[1] / 2 - scale * y]])
+        return (
+            left,
+            top,
+            right,
+            bottom,
+            np.array([[across, 0, view[0] / 2 - across * x], [0, scale, view[1] / 2 - scale * y]]),
+        )
 
 
 class PictureView(QWidget):
@@ -76,7 +82,9 @@ class PictureView(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._snapshot and event.button() == Qt.MouseButton.LeftButton:
-            self.clicked.emit(*transform(invert(self.to_view), np.array([[event.position().x(), event.position().y()]]))[0])
+            self.clicked.emit(
+                *transform(invert(self.to_view), np.array([[event.position().x(), event.position().y()]]))[0]
+            )
 
     def paintEvent(self, _: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -89,12 +97,16 @@ class PictureView(QWidget):
                 for face in lane.result.faces:
                     self._paint_face(painter, face, snapshot.picture.shape, len(lane.result.faces) > 1)
                 if lane.inside and "inset" in self._layers:
-                    self._paint_inset(painter, lane.inside.seen, f"{lane.inside.face_width:.0f} px, ÷{lane.inside.factor}")
+                    self._paint_inset(
+                        painter, lane.inside.seen, f"{lane.inside.face_width:.0f} px, ÷{lane.inside.factor}"
+                    )
             if caption := caption_of(snapshot, lane):
                 self._label(painter, caption, Align.AlignLeft | Align.AlignTop)
             if snapshot.recorded is not None:
                 minutes, seconds = divmod(int(snapshot.recorded), 60)
-                self._label(painter, f"● REC {minutes}:{seconds:02d}", Align.AlignRight | Align.AlignTop, QColor(200, 20, 20))
+                self._label(
+                    painter, f"● REC {minutes}:{seconds:02d}", Align.AlignRight | Align.AlignTop, QColor(200, 20, 20)
+                )
 
     def _paint_picture(self, painter: QPainter, picture: np.ndarray) -> None:
         """OpenCV scales it to the screen's own pixels, several times faster than Qt would."""
@@ -108,11 +120,15 @@ class PictureView(QWidget):
             part = cv2.cvtColor(part, cv2.COLOR_BGR2BGRA)
             part = cv2.flip(part, 1) if self._framing.mirror else part
             if scale * ratio >= 1:
-                part = cv2.resize(part, size, interpolation=cv2.INTER_NEAREST_EXACT if scale >= BLOCKY_FROM else cv2.INTER_LINEAR)
+                part = cv2.resize(
+                    part, size, interpolation=cv2.INTER_NEAREST_EXACT if scale >= BLOCKY_FROM else cv2.INTER_LINEAR
+                )
             image = QImage(part.data, *size, part.strides[0], QImage.Format.Format_RGB32)
             image.setDevicePixelRatio(ratio)
             x = self.to_view[0, 0] * ((right if self._framing.mirror else left) - 0.5) + self.to_view[0, 2]
-            corner = QPointF(round(x * ratio) / ratio, round((scale * (top - 0.5) + self.to_view[1, 2]) * ratio) / ratio)
+            corner = QPointF(
+                round(x * ratio) / ratio, round((scale * (top - 0.5) + self.to_view[1, 2]) * ratio) / ratio
+            )
             covered = QRegion(QRectF(corner, image.deviceIndependentSize()).toRect().adjusted(1, 1, -1, -1))
         for border in QRegion(self.rect()) - covered:
             painter.fillRect(border, STAGE)
@@ -124,7 +140,9 @@ class PictureView(QWidget):
         for mark in marks(face, default_camera(*size[:2]), self._layers):
             # Qt draws a line one pixel thick by a much faster path.
             width = unit * mark.weight if mark.weight > 1 else 0
-            painter.setPen(QPen(QColor(*mark.colour, 255 if mark.weight >= 1 else 150), width, c=Qt.PenCapStyle.RoundCap))
+            painter.setPen(
+                QPen(QColor(*mark.colour, 255 if mark.weight >= 1 else 150), width, c=Qt.PenCapStyle.RoundCap)
+            )
             for line in mark.lines or []:
                 painter.drawPolyline([QPointF(x, y) for x, y in transform(self.to_view, line).tolist()])
             if mark.dots is not None:

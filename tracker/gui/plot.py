@@ -40,7 +40,9 @@ class Plot(QWidget):
             area = QRectF(self.rect()).adjusted(2, self.fontMetrics().height() + 2, -2, -6)
             painter.setPen(QPen(QColor(*ORANGE), 2))
             step = area.width() / (LENGTH - 1)
-            painter.drawLines([QLineF(x, self.height() - 4, x, self.height()) for x in (area.left() + step * self._ticks).tolist()])
+            painter.drawLines(
+                [QLineF(x, self.height() - 4, x, self.height()) for x in (area.left() + step * self._ticks).tolist()]
+            )
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for values, colour in zip(self._lines, colours, strict=False):
                 painter.setPen(QPen(colour, 0))

@@ -50,7 +50,12 @@ class Preferences:
 
     @property
     def settings(self) -> Settings:
-        return Settings(algorithm=self.algorithm, downscale=self.downscale or None, keyframes=self.keyframes, max_faces=self.max_faces)
+        return Settings(
+            algorithm=self.algorithm,
+            downscale=self.downscale or None,
+            keyframes=self.keyframes,
+            max_faces=self.max_faces,
+        )
 
     @property
     def mode(self) -> CameraMode:
@@ -66,9 +71,13 @@ ALLOWED: dict[str, Any] = {
 
 def _valid(name: str, value: object, default: object) -> bool:
     items = value if isinstance(value, tuple) else (value,)
-    if type(value) is not type(default) or (isinstance(value, tuple) and not all(isinstance(item, str) for item in items)):
+    if type(value) is not type(default) or (
+        isinstance(value, tuple) and not all(isinstance(item, str) for item in items)
+    ):
         return False
-    return all(item in ALLOWED.get(name, items) for item in items) and (name != "compared" or len(set(items)) == len(items) >= 2)
+    return all(item in ALLOWED.get(name, items) for item in items) and (
+        name != "compared" or len(set(items)) == len(items) >= 2
+    )
 
 
 class PreferenceFile:
@@ -86,7 +95,11 @@ class PreferenceFile:
             return defaults
         except (OSError, ValueError, AttributeError, RecursionError):
             self._damaged, self.complaint = True, f"{self.path} is damaged; the default settings are in use"
-        known = {f.name: tuple(v) if isinstance(v := self._stored[f.name], list) else v for f in fields(defaults) if f.name in self._stored}
+        known = {
+            f.name: tuple(v) if isinstance(v := self._stored[f.name], list) else v
+            for f in fields(defaults)
+            if f.name in self._stored
+        }
         if wrong := [name for name, value in known.items() if not _valid(name, value, getattr(defaults, name))]:
             self._damaged, self.complaint = True, f"{self.path}: the default is in use for {', '.join(wrong)}"
         return Preferences(**{name: value for name, value in known.items() if name not in wrong})
@@ -98,4 +111,6 @@ class PreferenceFile:
             except OSError as error:
                 raise OutputError(f"cannot write {self.path}: {error.strerror}") from error
             self._damaged = False
-        write_atomically(self.path, json.dumps({"version": VERSION} | self._stored | asdict(preferences), indent=2).encode())
+        write_atomically(
+            self.path, json.dumps({"version": VERSION} | self._stored | asdict(preferences), indent=2).encode()
+        )

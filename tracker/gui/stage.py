@@ -38,7 +38,10 @@ class Grid(QWidget):
     def _lay_out(self) -> None:
         """With the number of columns that makes the pictures largest."""
         count, gap = self._count, 2
-        columns = max(range(1, count + 1), key=lambda n: min(self.width() / n / self._aspect, self.height() / math.ceil(count / n)))
+        columns = max(
+            range(1, count + 1),
+            key=lambda n: min(self.width() / n / self._aspect, self.height() / math.ceil(count / n)),
+        )
         width, height = (self.width() + gap) // columns, (self.height() + gap) // math.ceil(count / columns)
         for place, view in enumerate(self.views):
             view.setGeometry(place % columns * width, place // columns * height, width - gap, height - gap)

@@ -38,7 +38,9 @@ class Timeline(QSlider):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         left, span = self._groove()
-        self.setSliderPosition(QStyle.sliderValueFromPosition(1, self.maximum(), int(event.position().x()) - left, span))
+        self.setSliderPosition(
+            QStyle.sliderValueFromPosition(1, self.maximum(), int(event.position().x()) - left, span)
+        )
 
     def mouseReleaseEvent(self, _: QMouseEvent) -> None:
         self.setSliderDown(False)

@@ -134,7 +134,14 @@ class Window(QMainWindow):
 
     def _configure(self) -> None:
         preferences, speed = self.preferences, SPEEDS[self.transport.speed.currentText()]
-        options = Options(preferences.settings, self.model, preferences.compared if self.comparing else (), speed, preferences.loop, preferences.details)
+        options = Options(
+            preferences.settings,
+            self.model,
+            preferences.compared if self.comparing else (),
+            speed,
+            preferences.loop,
+            preferences.details,
+        )
         if options != self._options:
             self._options = options
             self.engine.configure(options)
@@ -167,7 +174,9 @@ class Window(QMainWindow):
             self.summary.clear()
             self.details.show_inside(None, False)
         if state.trouble:
-            waiting = "\nIt will show as soon as it is back." if self.address and self.address.camera is not None else ""
+            waiting = (
+                "\nIt will show as soon as it is back." if self.address and self.address.camera is not None else ""
+            )
             self.stage.say(_sentence(state.trouble) + waiting)
         if opened and self.address and self.address.name == state.name != DEMO and (path := self.address.path):
             self.change(recent=tuple(dict.fromkeys([str(path), *self.preferences.recent]))[:RECENT])
@@ -178,7 +187,9 @@ class Window(QMainWindow):
         if not (self.state.name and (snapshot := self.snapshot)):
             return
         preferences = self.preferences
-        mirror = self.stage.framing.mirror = preferences.mirror and bool(self.address and self.address.camera is not None)
+        mirror = self.stage.framing.mirror = preferences.mirror and bool(
+            self.address and self.address.camera is not None
+        )
         self.stage.show_snapshot(snapshot, frozenset(preferences.layers), preferences.zoom, not self.state.playing)
         if self.seekable:
             self.transport.show_position(snapshot, self.engine.history.marks)
@@ -196,11 +207,21 @@ class Window(QMainWindow):
             return
         history, state = self.engine.history, self.state
         series, rate = history.series(), history.rate()
-        pace = "" if state.still else "paused" if not state.playing else f"{'camera' if state.live else 'playing'} {rate:.1f} fps" if rate else ""
+        pace = (
+            ""
+            if state.still
+            else "paused"
+            if not state.playing
+            else f"{'camera' if state.live else 'playing'} {rate:.1f} fps"
+            if rate
+            else ""
+        )
         self.readout.refresh(snapshot.lane, series, pace)
         if self.preferences.details:
             self.details.refresh(series)
-        parts = ["sending to opentrack"] * state.sending + ["personal model" if self.model and self.model.personal else "custom model"] * bool(self.model)
+        parts = ["sending to opentrack"] * state.sending + [
+            "personal model" if self.model and self.model.personal else "custom model"
+        ] * bool(self.model)
         parts += [snapshot.lane.result.algorithm] if snapshot.lane else []
         self.summary.setText("  ·  ".join([*parts, "{1}×{0}".format(*snapshot.picture.shape)]))
 

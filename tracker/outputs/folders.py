@@ -12,7 +12,9 @@ from tracker.outputs.writer import Writer
 from tracker.sources.base import Frame
 from tracker.tracking.results import Face, Result
 
-OPENPOSE_PARTS = [f"{part}_keypoints_{kind}" for kind in ("2d", "3d") for part in ("pose", "face", "hand_left", "hand_right")]
+OPENPOSE_PARTS = [
+    f"{part}_keypoints_{kind}" for kind in ("2d", "3d") for part in ("pose", "face", "hand_left", "hand_right")
+]
 
 
 class FolderWriter(Writer):
@@ -76,7 +78,9 @@ class ImglabWriter(FolderWriter):
     def begin(self) -> None:
         super().begin()
         self._file = (self.draft / "dataset.xml").open("w", encoding="utf-8")
-        self._file.write('<?xml version="1.0" encoding="UTF-8"?>\n<dataset>\n<comment>Model-labelled by raftrack.</comment>\n<images>\n')
+        self._file.write(
+            '<?xml version="1.0" encoding="UTF-8"?>\n<dataset>\n<comment>Model-labelled by raftrack.</comment>\n<images>\n'
+        )
 
     def write(self, frame: Frame, result: Result) -> None:
         if not result.faces:

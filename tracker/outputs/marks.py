@@ -10,9 +10,18 @@ from tracker.tracking.pose import Camera, project
 from tracker.tracking.results import Face
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
-SKY, YELLOW, ORANGE, VERMILION, GREEN, BLUE = (86, 180, 233), (240, 228, 66), (230, 159, 0), (213, 94, 0), (0, 158, 115), (0, 114, 178)
+SKY, YELLOW, ORANGE, VERMILION, GREEN, BLUE = (
+    (86, 180, 233),
+    (240, 228, 66),
+    (230, 159, 0),
+    (213, 94, 0),
+    (0, 158, 115),
+    (0, 114, 178),
+)
 NOSE_MM = np.array([0.0, -5.0, -40.0])
-AXES_MM = NOSE_MM + 60.0 * np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, -1]])  # right, down, and where the face points
+AXES_MM = NOSE_MM + 60.0 * np.array(
+    [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, -1]]
+)  # right, down, and where the face points
 DEFAULT_LAYERS = frozenset({"contours", "points", "pupils", "axes"})
 
 
@@ -28,7 +37,9 @@ def marks(face: Face, camera: Camera, layers: frozenset[str] = DEFAULT_LAYERS) -
     points, drawn = face.points, []
     if "mesh" in layers:
         triangles = shipped_model().mesh.triangles
-        drawn.append(Mark((200, 200, 200), 0.5, lines=list(points[triangles[(triangles < POINTS).all(axis=1)][:, [0, 1, 2, 0]]])))
+        drawn.append(
+            Mark((200, 200, 200), 0.5, lines=list(points[triangles[(triangles < POINTS).all(axis=1)][:, [0, 1, 2, 0]]]))
+        )
     if "contours" in layers:
         drawn.append(Mark(SKY, 1, lines=[points[contour] for contour in CONTOURS.values()]))
     if "axes" in layers:

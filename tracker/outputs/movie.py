@@ -23,7 +23,9 @@ FRAGMENTED = {"movflags": "frag_every_frame+empty_moov+default_base_moof", "flus
 
 class Encoder:
     def __init__(self, path: Path, fragmented: bool = False, metadata: dict[str, str] | None = None) -> None:
-        self._container = av.open(f"file:{path.absolute()}", "w", format="mp4", options=FRAGMENTED if fragmented else {})
+        self._container = av.open(
+            f"file:{path.absolute()}", "w", format="mp4", options=FRAGMENTED if fragmented else {}
+        )
         self._container.metadata.update(metadata or {})
         self._options = {"preset": "superfast" if fragmented else "veryfast", "crf": "18", "tune": "zerolatency"}
         self._stream: av.VideoStream | None = None
@@ -36,7 +38,9 @@ class Encoder:
             picture = cv2.copyMakeBorder(picture, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
         frame = av.VideoFrame.from_ndarray(picture, format="bgr24")
         if self._stream is None:
-            self._stream = self._container.add_stream("libx264", 30, self._options, width=frame.width, height=frame.height, time_base=TICK)
+            self._stream = self._container.add_stream(
+                "libx264", 30, self._options, width=frame.width, height=frame.height, time_base=TICK
+            )
             self._stream.codec_context.time_base = TICK
             self._stream.codec_context.colorspace = 6  # BT.601, which the conversion from BGR uses
         self._last = frame.pts = max(round(timestamp / TICK), self._last + 1)
@@ -87,5 +91,14 @@ def overlaid(picture: np.ndarray, result: Result, layers: frozenset[str] = DEFAU
             for dot in transform(to_fixed, mark.dots).round().astype(int).tolist() if mark.dots is not None else []:
                 cv2.circle(picture, dot, radius, colour, -1, cv2.LINE_AA, SUBPIXEL_BITS)
         corner = (face.points.min(axis=0) * zoom - (0, 6 * unit)).astype(int).tolist()
-        cv2.putText(picture, str(face.id), corner, cv2.FONT_HERSHEY_SIMPLEX, 0.7 * unit, (255, 255, 255), max(1, round(unit)), cv2.LINE_AA)
+        cv2.putText(
+            picture,
+            str(face.id),
+            corner,
+            cv2.FONT_HERSHEY_SIMPLEX,
+            0.7 * unit,
+            (255, 255, 255),
+            max(1, round(unit)),
+            cv2.LINE_AA,
+        )
     return picture

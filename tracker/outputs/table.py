@@ -57,7 +57,9 @@ FACELESS_ROW = ",".join(columns.form if columns.faceless else "" for columns in 
 
 def rows(result: Result) -> str:
     if not result.faces:
-        return FACELESS_ROW % tuple(value for columns in SCHEMA if columns.faceless for value in columns.faceless(result))
+        return FACELESS_ROW % tuple(
+            value for columns in SCHEMA if columns.faceless for value in columns.faceless(result)
+        )
     text = ""
     for face in result.faces:
         values: list[object] = []

@@ -8,7 +8,15 @@ import threading
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
 from typing import Any
 
 from tracker.pipeline.job import Job, Outcome, run_job
@@ -37,7 +45,9 @@ def distinct_stems(addresses: Sequence[Address]) -> list[str]:
     return [next((stem for stem in stems if counts[key(stem)] == 1), stems[-1]) for stems in options]
 
 
-def run_batch(jobs: Sequence[Job], processes: int, progress: BatchProgress, stop: threading.Event) -> Iterator[tuple[int, Outcome]]:
+def run_batch(
+    jobs: Sequence[Job], processes: int, progress: BatchProgress, stop: threading.Event
+) -> Iterator[tuple[int, Outcome]]:
     """Each job's place and outcome, as it ends. Once `stop` is set, jobs that have not begun are left out."""
     if min(processes, len(jobs)) > 1:
         yield from _in_processes(jobs, min(processes, len(jobs)), progress, stop)
@@ -52,7 +62,9 @@ def run_batch(jobs: Sequence[Job], processes: int, progress: BatchProgress, stop
             yield place, run_job(job, report)
 
 
-def _in_processes(jobs: Sequence[Job], processes: int, progress: BatchProgress, stop: threading.Event) -> Iterator[tuple[int, Outcome]]:
+def _in_processes(
+    jobs: Sequence[Job], processes: int, progress: BatchProgress, stop: threading.Event
+) -> Iterator[tuple[int, Outcome]]:
     """This process works through jobs too, on a thread, while the others are still starting."""
     context = multiprocessing.get_context("spawn")
     shared = context.RawArray("q", 1 + 2 * len(jobs))
@@ -74,7 +86,10 @@ def _in_processes(jobs: Sequence[Job], processes: int, progress: BatchProgress, 
                 place, executor = running.pop(future)
                 crashed = isinstance(future.exception(), BrokenExecutor)
                 idle.append(_process(context, shared) if crashed else executor)
-                yield place, Outcome(error=f"{jobs[place].address.name}: its process died") if crashed else future.result()
+                yield (
+                    place,
+                    Outcome(error=f"{jobs[place].address.name}: its process died") if crashed else future.result(),
+                )
     finally:
         shared[0] = True
         for executor in idle + [executor for _, executor in running.values()]:

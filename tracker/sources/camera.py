@@ -71,7 +71,11 @@ class Camera(Source):
             raise SourceError(f"cannot open camera {index}: {advice(index)}")
         if mode.width > CameraMode.width:  # USB 2 carries large frames at full rate only if they are compressed
             self._capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-        for key, value in ((cv2.CAP_PROP_FRAME_WIDTH, mode.width), (cv2.CAP_PROP_FRAME_HEIGHT, mode.height), (cv2.CAP_PROP_FPS, mode.rate)):
+        for key, value in (
+            (cv2.CAP_PROP_FRAME_WIDTH, mode.width),
+            (cv2.CAP_PROP_FRAME_HEIGHT, mode.height),
+            (cv2.CAP_PROP_FPS, mode.rate),
+        ):
             if self._capture.get(key) != value:
                 self._capture.set(key, value)
         self.rate = max(self._capture.get(cv2.CAP_PROP_FPS), 0) or DEFAULT_RATE

@@ -48,6 +48,10 @@ class Upright:
         """With black bars, if the shape has changed."""
         shown = np.array([picture.shape[1] * self._aspect, picture.shape[0]])
         width, height = (shown * min(self._size / shown)).round().clip(1, self._size).astype(int).tolist()
-        picture = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA if height < len(picture) else cv2.INTER_LINEAR)
+        picture = cv2.resize(
+            picture, (width, height), interpolation=cv2.INTER_AREA if height < len(picture) else cv2.INTER_LINEAR
+        )
         left, top = (self._size[0] - width) // 2, (self._size[1] - height) // 2
-        return cv2.copyMakeBorder(picture, top, self._size[1] - height - top, left, self._size[0] - width - left, cv2.BORDER_CONSTANT)
+        return cv2.copyMakeBorder(
+            picture, top, self._size[1] - height - top, left, self._size[0] - width - left, cv2.BORDER_CONSTANT
+        )

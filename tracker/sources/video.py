@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 import av
 
@@ -15,6 +16,8 @@ from tracker.sources.upright import Upright
 TEXT_CODECS = {"ansi", "bintext", "xbin", "idf"}  # FFmpeg would draw a text file as a video
 TIMEOUT = 8.0  # seconds of silence from a stream
 SHORTFALL = 0.25  # seconds by which a file may end before the length that it declares
+HOLE_BYTES, HOLE_FRAMES = 1024, 4.5  # more than headers between packets, and more than frames are reordered
+INDEX_CHECK = 4  # frames that are decoded to check the packets' times against
 DECODE_AHEAD = 12  # frames within which decoding on is quicker than seeking
 
 
@@ -34,7 +37,9 @@ class Video(Source):
     def _open(self) -> None:
         options = {"max_pixels": str(MAX_FRAME_PIXELS)}
         try:
-            self._container = av.open(self._location, options=options, metadata_errors="ignore", timeout=TIMEOUT if self._remote else None)
+            self._container = av.open(
+                self._location, options=options, metadata_errors="ignore", timeout=TIMEOUT if self._remote else None
+            )
         except (av.FFmpegError, OSError) as error:
             # The cause is dropped because it quotes the URL, password and all.
             raise SourceError(f"{self.name}: {_explain(error, 'not a video, or a damaged one')}") from None
@@ -64,7 +69,7 @@ class Video(Source):
     def _decode(self) -> Iterator[av.VideoFrame]:
         """Frames before the first whole one are skipped, as in a recording that starts between keyframes."""
         started, end = False, 0
-        for packet in self._container.demux(self._stream):
+        for packet in self._packets():
             end = max(end, (packet.pts or packet.dts or 0) + (packet.duration or 0))
             try:
                 frames = packet.decode() if packet.size or packet.dts is None else []
@@ -84,6 +89,32 @@ class Video(Source):
         declared = self._declared_end()
         if declared and float(end * (self._stream.time_base or 0)) < declared - SHORTFALL - 1 / self.rate:
             raise self._stopped(f"the video is cut short: it should last {declared - self._start():.1f} s")
+
+    def _packets(self) -> Iterator[av.Packet]:
+        """Matroska's reader steps over damage in silence: a hole in both bytes and time gives it away."""
+        if self._remote or "matroska" not in self._container.format.name:
+            yield from self._container.demux(self._stream)
+            return
+        read, last, hole = None, None, False
+        for packet in self._container.demux():
+            if packet.pos is not None:
+                hole |= read is not None and packet.pos - read > HOLE_BYTES
+                # An alpha plane is stored beside its packet, and its size is not told.
+                read = (
+                    None
+                    if packet.has_sidedata("matroska_block_additional")
+                    else max(read or 0, packet.pos) + packet.size
+                )
+            if packet.stream.index == self._stream.index:
+                if (
+                    hole
+                    and last is not None
+                    and packet.pts
+                    and (packet.pts - last) * packet.time_base > HOLE_FRAMES / self.rate
+                ):
+                    raise self._stopped("the video is damaged")
+                last, hole = max(packet.pts or 0, last or 0), False
+                yield packet
 
     def _start(self) -> float:
         return float((self._stream.start_time or 0) * (self._stream.time_base or 0))
@@ -134,15 +165,13 @@ class Video(Source):
             return None
         if not self._counted:
             with Video(self._location, self.name) as copy:
-                first = copy._pull()
+                firsts = [frame.pts for frame in islice(iter(copy._pull, None), INDEX_CHECK)]
             with Video(self._location, self.name) as copy:
                 times = list(copy._packet_times())
-            self._counted, self.length = True, len(times)
-            if first and first.pts is not None and None not in times and len(set(times)) == len(times):
-                ordered = sorted(time for time in times if time is not None and time >= first.pts)
-                # AVI numbers its packets in the order of decoding, which is not that of showing.
-                if not (self._container.format.name == "avi" and self._stream.codec_context.has_b_frames):
-                    self._times, self.length = ordered, len(ordered)
+            # AVI numbers its packets in the order of decoding, which is not that of showing.
+            reordered = self._container.format.name == "avi" and self._stream.codec_context.has_b_frames
+            self._times = [] if reordered else frame_times(times, firsts)
+            self._counted, self.length = True, len(self._times or times)
         return self.length
 
     def _packet_times(self) -> Iterator[int | None]:
@@ -172,7 +201,12 @@ class Video(Source):
                 frame = self._pull()
             except (av.FFmpegError, SourceError):
                 continue
-            if frame and frame.pts is not None and frame.key_frame and 0 < (done := bisect_left(self._times, frame.pts)) <= before:
+            if (
+                frame
+                and frame.pts is not None
+                and frame.key_frame
+                and 0 < (done := bisect_left(self._times, frame.pts)) <= before
+            ):
                 self._next, self._done, self._timestamp = frame, done, 0.0
                 return True
         self.close()
@@ -187,3 +221,17 @@ def _explain(error: av.FFmpegError | OSError, invalid: str) -> str:
     if isinstance(error, av.ExitError):
         return f"no data for {TIMEOUT:.0f} s"
     return invalid if isinstance(error, av.InvalidDataError | av.EOFError) else str(error.strerror)
+
+
+def frame_times(packets: list[int | None], firsts: list[int | None]) -> list[int]:
+    """Every frame's time from the packets' times; none unless they agree with the first decoded frames."""
+    times, checks = (sorted(time for time in group if time is not None) for group in (packets, firsts))
+    if not checks or len(set(times)) < len(packets) or checks != firsts:
+        return []
+    times = [time for time in times if time >= checks[0]]
+    if times[: len(checks)] != checks and len(checks) > 1:  # interlaced video may have a packet for each field
+        fields, times = times, times[:1]
+        for time in fields:
+            if time - times[-1] > 0.75 * (checks[1] - checks[0]):
+                times.append(time)
+    return times if times[: len(checks)] == checks else []

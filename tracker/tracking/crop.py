@@ -32,7 +32,9 @@ class Crop:
         side = math.ceil(2 * reach / factor) + 1
         region = reduce_region(frame, left, top, side, side, factor)
         to_region = compose(reduction(factor, left, top), compose(placement, similarity(step, 0, corner, corner)))
-        return cv2.warpAffine(region, to_region, (self.size, self.size), flags=self.interpolation | cv2.WARP_INVERSE_MAP)
+        return cv2.warpAffine(
+            region, to_region, (self.size, self.size), flags=self.interpolation | cv2.WARP_INVERSE_MAP
+        )
 
 
 CROPS = {

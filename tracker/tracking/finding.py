@@ -26,7 +26,11 @@ def offset(first: np.ndarray, second: np.ndarray) -> float:
 
 def in_view(frame: np.ndarray, placement: np.ndarray) -> bool:
     height, width = frame.shape
-    return 0 <= placement[0, 2] < width and 0 <= placement[1, 2] < height and MIN_WIDTH <= scale_of(placement) < 2 * max(width, height)
+    return (
+        0 <= placement[0, 2] < width
+        and 0 <= placement[1, 2] < height
+        and MIN_WIDTH <= scale_of(placement) < 2 * max(width, height)
+    )
 
 
 def is_face(frame: np.ndarray, alignment: Alignment, odds: float = KNOWN_FACE) -> bool:

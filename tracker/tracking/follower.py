@@ -78,7 +78,9 @@ class Follower:
         self._parameters = self.personal.learn(texture, self.width, shape)
         self._moved = self._workspace.prepared = False
 
-    def fit(self, frame: np.ndarray, fitter: Fitter, shift: tuple[float, float] | None = None, again: bool = False) -> Fit:
+    def fit(
+        self, frame: np.ndarray, fitter: Fitter, shift: tuple[float, float] | None = None, again: bool = False
+    ) -> Fit:
         """Fit a frame, from the last fit moved by `shift` or else by its own momentum, or the same frame `again`."""
         tuning, personal = self.tuning, self.personal
         if self._moved:
@@ -93,11 +95,16 @@ class Follower:
             start[1, 2] += dy
         noise = math.hypot(tuning.noise, tuning.noise_gain * self.residual)
         schedule = Schedule(tuning.iterations, tuning.tolerance, noise, tuning.outlier * noise, True)
-        fit = fitter.fit(frame, self.factor, start, self._parameters, personal.basis, personal.prior, schedule, self._workspace)
+        fit = fitter.fit(
+            frame, self.factor, start, self._parameters, personal.basis, personal.prior, schedule, self._workspace
+        )
         if fit.residual < math.inf:
             before, after = self.placement, fit.placement
             if not again:
-                self._velocity = tuning.momentum * (after[0, 2] - before[0, 2]), tuning.momentum * (after[1, 2] - before[1, 2])
+                self._velocity = (
+                    tuning.momentum * (after[0, 2] - before[0, 2]),
+                    tuning.momentum * (after[1, 2] - before[1, 2]),
+                )
                 self.residual = min(fit.residual, MAX_RESIDUAL)
             self.placement, self._parameters = after, fit.parameters
             self.points = transform(after, fit.shape[: len(self.points)])

@@ -43,4 +43,6 @@ def look_inside(track: Track, render: bool) -> Inside | None:
         model = warp_image(texture, basis.reference, vertices, basis.triangles, pixels.shape)
         drawn, residual = _picture(np.where(covered, model, 0)), _picture(RESIDUAL_GAIN * covered * (pixels - model))
     learned = len(follower.personal.exemplars)
-    return Inside(_picture(pixels), drawn, residual, factor, follower.width / factor, learned, follower.tuning.exemplars)
+    return Inside(
+        _picture(pixels), drawn, residual, factor, follower.width / factor, learned, follower.tuning.exemplars
+    )

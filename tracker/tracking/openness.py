@@ -4,8 +4,9 @@ import numpy as np
 
 from tracker.jit import kernel
 
-EYE_SHUT, EYE_OPEN = 0.02, 0.058  # between the lids: the points never quite meet
-LEAST_EYE_OPEN = 0.036  # so that eyes kept shut do not come to count as open
+EYE_OPEN = 0.058  # between the lids, until the person shows otherwise
+SHUT_SHARE = 0.33  # of that: the lids' points never quite meet
+LEAST_EYE_OPEN = 0.03  # so that eyes kept shut do not come to count as open
 EYE_QUANTILE = 0.7  # the person's open eye is the gap that this share of frames stays under
 EYE_PACE = 0.0002  # a frame: the scale settles in seconds, and a blink does not move it
 FIRST_PACE = 0.02  # divided by the frame's number, so that it starts fast
@@ -32,7 +33,10 @@ def openness(points: np.ndarray, placement: np.ndarray, scales: np.ndarray) -> t
     """Of the right eye, the left eye and the mouth, from 0 to 1. Updates the person's `scales`."""
     gaps = _gap(points, 37, 41, 2, placement), _gap(points, 43, 47, 2, placement)
     lips = max(_gap(points, 61, 67, 3, placement), 0)
-    right, left = (gaps[0] - EYE_SHUT) / (scales[0] - EYE_SHUT), (gaps[1] - EYE_SHUT) / (scales[1] - EYE_SHUT)
+    right, left = (
+        (gaps[0] / scales[0] - SHUT_SHARE) / (1 - SHUT_SHARE),
+        (gaps[1] / scales[1] - SHUT_SHARE) / (1 - SHUT_SHARE),
+    )
     mouth = (lips - scales[2]) / (scales[3] - scales[2])
     scales[4] += 1
     pace = EYE_PACE + FIRST_PACE / (scales[4] + 4)

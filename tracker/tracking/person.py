@@ -11,7 +11,10 @@ from tracker.tracking.results import Face
 from tracker.tracking.track import Track
 
 BRIEF = 45  # frames of absence within which a face in the same place is presumed the same
-NEAR = 1.5  # face widths
+NEAR, WALK = 1.5, 0.1  # face widths that count as the same place, and more for each frame of absence
+CLEAR = 0.025  # face widths; a face that the aligner cannot place this well is blurred or turned away
+UNCLEAR_SHARE = 0.15  # of the likeness that such a face needs, or one that was moving fast
+LOOK_BEAT = 15  # frames between signatures
 
 
 class Person:
@@ -19,15 +22,28 @@ class Person:
         self.id, self.track = number, track
         self.absent = 0  # frames since the face was last held
         self.same_shot = True  # no cut since then
+        self.looks, self._unremembered = identity.Looks(), 0
         self._pose, self._scales = PoseEstimator(), new_scales()
 
     def claim(self, frame: np.ndarray, alignment: Alignment) -> float:
         """Above 0 if this face is the person's, and the higher the surer."""
-        continuous = self.same_shot and self.absent <= BRIEF and offset(self.track.placement, alignment.placement) < NEAR
-        follower = self.track.face.follower
-        if not follower.personal.exemplars:
-            return 0.01 if continuous else -1
-        return identity.likeness(follower, frame, alignment.points) - (identity.SAME_PLACE if continuous else identity.SAME_PERSON)
+        needed = identity.SAME_PERSON
+        if (
+            self.same_shot
+            and self.absent <= BRIEF
+            and offset(self.track.placement, alignment.placement) < NEAR + WALK * self.absent
+        ):
+            clear = all(seen.covered < 0 and seen.error < CLEAR for seen in (alignment, self.track.alignment))
+            needed = identity.SAME_PLACE * (1 if clear and self.track.calm else UNCLEAR_SHARE)
+        return self.looks.likeness(identity.signature(frame, alignment.points)) - needed
+
+    def remember(self, frame: np.ndarray) -> None:
+        """Call on each frame in which the face is held."""
+        self._unremembered += 1
+        beat = LOOK_BEAT * (1 if len(self.looks) < identity.LOOKS else 4)
+        if not self.looks or (self._unremembered >= beat and self.track.keyframe and self.track.alignment.covered < 0):
+            self.looks.add(identity.signature(frame, self.track.points))
+            self._unremembered = 0
 
     def measure(self, camera: Camera, algorithm: str) -> Face:
         track = self.track

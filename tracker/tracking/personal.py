@@ -100,7 +100,10 @@ class PersonalModel:
         tuning, first, count = self.tuning, self.basis.modes.shape[2], len(self.exemplars)
         size = first + self.basis.textures.shape[2]
         shape, lights = slice(SIMILARITY, SIMILARITY + len(self._modes)), slice(first, first + LIGHTS)
-        generic, own = slice(first + LIGHTS, first + self._generic), slice(first + self._generic, first + self._generic + count)
+        generic, own = (
+            slice(first + LIGHTS, first + self._generic),
+            slice(first + self._generic, first + self._generic + count),
+        )
         centre, spread, pace = np.zeros(size, np.float32), np.full(size, LOCKED**-0.5), np.full(size, math.inf)
         spread[:SIMILARITY], pace[:2], pace[2:SIMILARITY] = math.inf, tuning.turn_pace, tuning.shift_pace
         spread[shape], pace[shape] = tuning.shape_spread, tuning.shape_pace

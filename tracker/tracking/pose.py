@@ -63,11 +63,15 @@ def _linearise(
     mean, modes, slide, noise = head
     r = rotation(pose[3], pose[4], pose[5])
     # The jaw's points mark the outline, which slides over the cheeks as the head turns from the line of sight.
-    turned = (r[0, 0] * pose[0] + r[1, 0] * pose[1] + r[2, 0] * pose[2]) / math.sqrt(pose[0] ** 2 + pose[1] ** 2 + pose[2] ** 2)
+    turned = (r[0, 0] * pose[0] + r[1, 0] * pose[1] + r[2, 0] * pose[2]) / math.sqrt(
+        pose[0] ** 2 + pose[1] ** 2 + pose[2] ** 2
+    )
     side, own = int(turned > 0), np.empty(3)
     for i in range(len(mean)):
         for axis in range(3):
-            own[axis] = mean[i, axis] + abs(turned) * slide[side, i, axis] + dot(modes, (3 * i + axis) * SIZE, amounts, 0, SIZE)
+            own[axis] = (
+                mean[i, axis] + abs(turned) * slide[side, i, axis] + dot(modes, (3 * i + axis) * SIZE, amounts, 0, SIZE)
+            )
         x = r[0, 0] * own[0] + r[0, 1] * own[1] + r[0, 2] * own[2]
         y = r[1, 0] * own[0] + r[1, 1] * own[1] + r[1, 2] * own[2]
         z = r[2, 0] * own[0] + r[2, 1] * own[1] + r[2, 2] * own[2]
@@ -94,11 +98,22 @@ def _turn(pose: np.ndarray, rx: float, ry: float, rz: float) -> None:
         for j in range(3):
             for k in range(3):
                 r[i, j] += step[i, k] * old[k, j]
-    pose[3], pose[4], pose[5] = math.atan2(-r[1, 2], r[2, 2]), math.asin(min(max(r[0, 2], -1), 1)), math.atan2(-r[0, 1], r[0, 0])
+    pose[3], pose[4], pose[5] = (
+        math.atan2(-r[1, 2], r[2, 2]),
+        math.asin(min(max(r[0, 2], -1), 1)),
+        math.atan2(-r[0, 1], r[0, 0]),
+    )
 
 
 @kernel
-def fit_head(points: np.ndarray, camera: Camera, head: tuple[np.ndarray, ...], pose: np.ndarray, amounts: np.ndarray, firmness: float) -> None:
+def fit_head(
+    points: np.ndarray,
+    camera: Camera,
+    head: tuple[np.ndarray, ...],
+    pose: np.ndarray,
+    amounts: np.ndarray,
+    firmness: float,
+) -> None:
     """Improve `pose` and the modes' `amounts` in place. `firmness` holds the identity near where it was."""
     count = 2 * len(head[0])
     rows, residuals = np.empty((count, SIZE), np.float32), np.empty(count, np.float32)

@@ -56,6 +56,7 @@ class Search:
     def _was_refused(self, new: Candidate) -> bool:
         """A candidate that has moved, or has become likelier, gets another try."""
         return any(
-            math.hypot(new.x - old.x, new.y - old.y, new.width - old.width) < 0.15 * old.width and new.score < old.score + 1
+            math.hypot(new.x - old.x, new.y - old.y, new.width - old.width) < 0.15 * old.width
+            and new.score < old.score + 1
             for _, old in self._refused
         )

@@ -34,5 +34,7 @@ class Settings:
                 raise ValueError(f"{name} must be from {low} to {high}, not {value}")
         if self.downscale is not None and not isinstance(self.downscale, int):
             raise ValueError(f"the downscale factor must be a whole number, not {self.downscale}")
-        if (camera := self.intrinsics) and not (len(camera) == 4 and min(camera[:2]) > 0 and sum(map(abs, camera)) < 1e9):
+        if (camera := self.intrinsics) and not (
+            len(camera) == 4 and min(camera[:2]) > 0 and sum(map(abs, camera)) < 1e9
+        ):
             raise ValueError("intrinsics must be fx, fy, cx and cy in pixels, with fx and fy above 0")

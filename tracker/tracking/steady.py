@@ -8,7 +8,9 @@ LEAST_GAIN = 0.06  # so that the points always settle on the fit
 
 
 @kernel
-def steady(shown: np.ndarray, fitted: np.ndarray, hidden: np.ndarray, groups: np.ndarray, noise: float, glide: float) -> np.ndarray:
+def steady(
+    shown: np.ndarray, fitted: np.ndarray, hidden: np.ndarray, groups: np.ndarray, noise: float, glide: float
+) -> np.ndarray:
     """The next points to show. Each group follows `fitted` as far as its movement stands out from `noise`.
 
     `hidden` is the part of keyframe corrections not yet shown, and shrinks by `glide`.

@@ -35,12 +35,16 @@ class StillFitter:
         personal, constants = self._personal, self._personal.tuning
         placement = fit_similarity(personal.anchor, start)
         if not 1 <= (width := scale_of(placement) / factor) <= MAX_WORKING_WIDTH:
-            raise ValueError(f"after downscaling, the start must be 1 to {MAX_WORKING_WIDTH} pixels wide, not {width:.3g}")
+            raise ValueError(
+                f"after downscaling, the start must be 1 to {MAX_WORKING_WIDTH} pixels wide, not {width:.3g}"
+            )
         if personal.prepare(self._fitter, nearest_level(width) if self._tuned else None):
             self._workspace.prepared = False
         parameters = personal.parameters_of(transform(invert(placement), start))
         # Neighbouring pixels share the model's faults, so on a wider face each tells less.
         noise = constants.noise * max(width / 12, 1) ** 0.5
         schedule = Schedule(iterations, 0.0, noise, constants.outlier * noise, self._tuned)
-        fit = self._fitter.fit(grey, factor, placement, parameters, personal.basis, personal.prior, schedule, self._workspace)
+        fit = self._fitter.fit(
+            grey, factor, placement, parameters, personal.basis, personal.prior, schedule, self._workspace
+        )
         return ImageFit(transform(fit.placement, fit.shape[: len(start)]), fit.residual, fit.iterations)

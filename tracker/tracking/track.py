@@ -20,6 +20,7 @@ from tracker.tracking.steady import mean_distance
 EYES_FROM = 56.0  # face width in pixels from which the eyes get a pass of their own
 EYES_ASTRAY = 0.06  # face widths between the two fits' eyes, past which the finer one is lost
 EMERGENCY, SUDDEN = 0.35, 1.6  # a residual this high, and this many times the last, may mean that the face has gone
+CALM = 0.2  # a residual under this is of a good fit
 DIRE = 0.55  # as may this one, whatever came before
 BARE_LOST = 0.8  # without keyframes, the residual at which the face counts as lost
 RESEED = 2.0  # a keyframe counts as a re-seed if the fit was off by this many of the aligner's errors
@@ -49,6 +50,7 @@ class Track:
         self.reseeded = False  # the fit had gone astray, and this keyframe put it back
         self.found = True  # the detector found the face on this frame
         self.jumped = True  # the points do not continue from the frame before
+        self.calm = True  # the face was fitted well until the last frame
         self.best_odds = alignment.face
         self._keyframes, self._taught = Keyframes(), False
 
@@ -60,7 +62,7 @@ class Track:
 
     def start(self, frame: np.ndarray, alignment: Alignment, settings: Settings) -> None:
         """Take up the face where the aligner has found it."""
-        self.alignment, self.points, self.placement = alignment, alignment.points, alignment.placement
+        self.alignment, self.points, self.placement = alignment, alignment.points.copy(), alignment.placement
         self.keyframe, self.fit_seconds, self.fit, self.eyes = True, 0.0, None, None
         self.found = self.jumped = True
         self.best_odds = max(self.best_odds, alignment.face)
@@ -94,6 +96,7 @@ class Track:
             if not mean_distance(self.eyes.follower.points[:12], follower.points[36:48]) < EYES_ASTRAY * follower.width:
                 self.eyes.jump_to(scheme.with_pupils(follower.points)[EYES])
         self.fit_seconds = perf_counter() - started
+        self.calm = usual < CALM
         sudden = self.fit.residual > (EMERGENCY / 2 if cut else max(EMERGENCY, SUDDEN * usual))
         emergency = not sound or sudden or self.fit.residual > DIRE
         self.keyframe, self.jumped = settings.keyframes and self._keyframes.due(unrest, emergency), emergency
@@ -111,7 +114,9 @@ class Track:
         if not free or follower.width < EYES_FROM * (0.9 if self.eyes else 1):
             self.eyes = None
         elif not self.eyes:
-            self.eyes = Part(shipped_model("eyes"), tuning.EYES, True, EYE_GROUPS, self.points[EYES])
+            self.eyes = Part(
+                shipped_model("eyes"), tuning.EYES, True, EYE_GROUPS, scheme.with_pupils(follower.points)[EYES]
+            )
         if self.eyes:
             self.eyes.follower.choose_scale(fitter, None, None)
         return fitter

@@ -56,7 +56,7 @@ class Tracker:
         self.settings, self.model = settings or Settings(), check_trackable(model or shipped_model())
         self.people: list[Person] = []  # those held in the last frame
         self._absent: deque[Person] = deque()
-        self._search, self._thumbnail = search.Search(), np.zeros(identity.GRID**2)
+        self._search, self._thumbnail = search.Search(), identity.new_thumbnail()
         self._frames = self._ids = 0
         self._size: tuple[int, ...] | None = None
         self._fresh = True
@@ -75,6 +75,8 @@ class Tracker:
             self._take_chosen(grey, *self._chosen)
         self._find(grey, cut or self._fresh)
         self._fresh = False
+        for person in self.people:
+            person.remember(grey)
         return self._result(grey, self.settings.algorithm, frame or self._frames, timestamp, started)
 
     def still(self, image: np.ndarray) -> Result:
@@ -104,7 +106,9 @@ class Tracker:
         self._chosen = x, y
 
     def _result(self, grey: np.ndarray, algorithm: str, frame: int, timestamp: float, started: float) -> Result:
-        camera = tuple(map(float, self.settings.intrinsics)) if self.settings.intrinsics else default_camera(*grey.shape)
+        camera = (
+            tuple(map(float, self.settings.intrinsics)) if self.settings.intrinsics else default_camera(*grey.shape)
+        )
         faces = tuple([person.measure(camera, algorithm) for person in self.people])  # type: ignore[arg-type]
         return Result(frame, timestamp, faces, algorithm, 1000 * (perf_counter() - started))
 
@@ -126,7 +130,7 @@ class Tracker:
         close = np.abs(centres - centres[:, None]) < search.SAME_SPOT * np.maximum(widths, widths[:, None])
         for pair in [[self.people[i] for i in pair] for pair in np.argwhere(np.triu(close, 1))]:
             if all(person in self.people for person in pair):
-                self._lose(min(pair, key=lambda p: identity.likeness(p.track.face.follower, grey, p.track.points)))
+                self._lose(min(pair, key=lambda p: p.looks.likeness(identity.signature(grey, p.track.points))))
 
     def _find(self, grey: np.ndarray, fresh: bool) -> None:
         room = self.settings.max_faces - len(self.people)
@@ -141,7 +145,9 @@ class Tracker:
         room = self.settings.max_faces - len(self.people)
         if not room or not (fresh or not self.people or self._frames % SEARCH_BEAT == 0):
             return
-        for alignment in islice(self._search.faces(grey, self._held(), search.THOROUGH if fresh else search.ROUTINE), room):
+        for alignment in islice(
+            self._search.faces(grey, self._held(), search.THOROUGH if fresh else search.ROUTINE), room
+        ):
             reserved = sum(person.same_shot and person.absent < RESERVED for person in self._absent)
             if len(self.people) + reserved < self.settings.max_faces or self._recognise(grey, alignment):
                 self._admit(grey, alignment, self.settings)

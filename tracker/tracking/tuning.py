@@ -48,4 +48,6 @@ STILL = Tuning(
     texture_pace=inf, light_pace=inf,
 )  # fmt: skip
 # No priors, no robust weights, and no light modes beyond normalising the contrast.
-PRINTED = replace(STILL, shape_spread=1e3, texture_spread=1e3, light_spread=1e-3, outlier=1e6, turn_pace=inf, shift_pace=inf)
+PRINTED = replace(
+    STILL, shape_spread=1e3, texture_spread=1e3, light_spread=1e-3, outlier=1e6, turn_pace=inf, shift_pace=inf
+)

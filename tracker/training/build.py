@@ -65,13 +65,17 @@ def build_model(shapes: np.ndarray, pictures: Iterable[np.ndarray], recipe: Reci
     if not np.abs(reference).max() < file.MAX_EXTENT - 1:
         raise LabelError("the mean shape is too narrow for its height; are the points in the same order in every file?")
     canvas = Canvas(Mesh.around(reference, recipe.ring), recipe.width)
-    textures = (texture_of(picture, shape, canvas)[canvas.inside] for picture, shape in zip(pictures, shapes, strict=True))
+    textures = (
+        texture_of(picture, shape, canvas)[canvas.inside] for picture, shape in zip(pictures, shapes, strict=True)
+    )
     appearance = _analyse((_normalised(texture) for texture in textures), recipe.appearance_modes)
     values = np.vstack([appearance.mean, appearance.modes(recipe.appearance_modes)[: file.MAX_MODES]])
     if len(values) * canvas.inside.size * 4 > 0.9 * file.MAX_BYTES:
         raise ModelError(f"the model would pass {file.MAX_BYTES // 2**20} MB; lower its width or its appearance modes")
     modes = _analyse(aligned.reshape(len(shapes), -1), recipe.shape_modes).modes(recipe.shape_modes)[: file.MAX_MODES]
-    return Model(canvas.mesh, modes.reshape(-1, *reference.shape), recipe.width, canvas.spread(values.astype(np.float32)))
+    return Model(
+        canvas.mesh, modes.reshape(-1, *reference.shape), recipe.width, canvas.spread(values.astype(np.float32))
+    )
 
 
 def _normalised(texture: np.ndarray) -> np.ndarray:

@@ -125,7 +125,9 @@ class Calibration:
             raise ModelError(f"too few clear views of a face at least {MIN_WIDTH} pixels wide to calibrate on")
         shapes = np.array([transform(TO_CROP, view.shape) for view in self._views])
         own = build_model(shapes, (view.picture for view in self._views), RECIPE)
-        modes = np.concatenate([own.shape_modes, GENERIC_SHARE * shipped_model().shape_modes]).reshape(-1, shapes[0].size)
+        modes = np.concatenate([own.shape_modes, GENERIC_SHARE * shipped_model().shape_modes]).reshape(
+            -1, shapes[0].size
+        )
         analysis = RunningPca(int(RECIPE.shape_modes))
         analysis.add(np.vstack([modes, -modes]) * math.sqrt(len(modes) - 0.5))
         return replace(own, shape_modes=analysis.modes(RECIPE.shape_modes).reshape(-1, *shapes[0].shape), personal=True)

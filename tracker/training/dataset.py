@@ -26,7 +26,9 @@ def find_examples(places: Iterable[Path]) -> list[Example]:
     usual = Counter(len(example.points) for example in examples).most_common(1)[0][0]
     for example in examples:
         if len(example.points) != usual:
-            raise LabelError(f"{example.label}: {example.image.name} has {len(example.points)} points, but most have {usual}")
+            raise LabelError(
+                f"{example.label}: {example.image.name} has {len(example.points)} points, but most have {usual}"
+            )
         if not example.image.is_file():
             raise LabelError(f"{example.label}: its image {example.image} is missing")
     return examples

@@ -52,7 +52,11 @@ def _portrait() -> np.ndarray:
 class Actor:
     def __init__(self) -> None:
         self._picture, reference = _portrait(), shipped_model().mesh.reference
-        lashes, head, frame = reference[scheme.UPPER_LIDS] - (0, 0.016), _ellipse((0, -0.2), (0.72, 0.98)), _ellipse((0, 0), (1.3, 1.4))
+        lashes, head, frame = (
+            reference[scheme.UPPER_LIDS] - (0, 0.016),
+            _ellipse((0, -0.2), (0.72, 0.98)),
+            _ellipse((0, 0), (1.3, 1.4)),
+        )
         self._rest = np.vstack([reference, lashes, head, frame])
         self._depth = np.r_[rough_depth(), rough_depth()[scheme.UPPER_LIDS], np.full(len(head), 0.42)] - 0.45
         self._triangles = triangulate(self._rest)
@@ -81,7 +85,10 @@ class Actor:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    actor, encoder = Actor(), Encoder(parser.parse_args().out, metadata={"comment": "Synthetic: rendered from raftrack's model"})
+    actor, encoder = (
+        Actor(),
+        Encoder(parser.parse_args().out, metadata={"comment": "Synthetic: rendered from raftrack's model"}),
+    )
     for number in range(SECONDS * RATE):
         picture = (actor.frame(number / RATE)[0][..., None] * TINT).clip(0, 255).astype(np.uint8)
         cv2.putText(picture, "SYNTHETIC FACE", (14, 26), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (40, 40, 40), 1, cv2.LINE_AA)

@@ -81,14 +81,18 @@ def _reconstruct(flats: np.ndarray, people: np.ndarray, mean: np.ndarray) -> tup
     return mean, solids, slide
 
 
-def learn_head(labels: list[Path], shapes: np.ndarray, reference: np.ndarray, grimaces: np.ndarray) -> dict[str, np.ndarray]:
+def learn_head(
+    labels: list[Path], shapes: np.ndarray, reference: np.ndarray, grimaces: np.ndarray
+) -> dict[str, np.ndarray]:
     """The arrays of `head.npz`. `grimaces` are synthetic changes of expression, in face units."""
     shapes, groups = shapes[:, :IBUG_POINTS], defaultdict(list)
     for index, label in enumerate(labels):
         groups[sitting(label)].append(index)
     sittings = [views for name, views in groups.items() if name and len(views) >= 3]
     people = np.concatenate([np.full(len(views), number) for number, views in enumerate(sittings)])
-    mean, solids, slide = _reconstruct(shapes[np.concatenate(sittings)], people, np.c_[reference, rough_depth()][:IBUG_POINTS])
+    mean, solids, slide = _reconstruct(
+        shapes[np.concatenate(sittings)], people, np.c_[reference, rough_depth()][:IBUG_POINTS]
+    )
     grimaces = np.pad(grimaces[:, :IBUG_POINTS], ((0, 0), (0, 0), (0, 1)))
     rotations, seen = _cameras(np.broadcast_to(mean, (len(shapes), *mean.shape)), shapes)
     rows = rotations[:, :2]
@@ -100,8 +104,15 @@ def learn_head(labels: list[Path], shapes: np.ndarray, reference: np.ndarray, gr
     pitch = np.median(np.arctan2(-rotations[:, 1, 2], rotations[:, 2, 2]))  # the usual photograph looks level
     level = np.array([[1, 0, 0], [0, np.cos(pitch), -np.sin(pitch)], [0, np.sin(pitch), np.cos(pitch)]])
     millimetres = EYE_CORNERS_MM / np.linalg.norm(mean[36] - mean[45])
-    parts = {"mean": mean - mean.mean(axis=0), "identity": identity, "expression": EXPRESSIVE * expression, "slide": slide}
-    return {name: millimetres * part @ level.T for name, part in parts.items()} | {"noise": millimetres * (noise + noise[PAIRS])}
+    parts = {
+        "mean": mean - mean.mean(axis=0),
+        "identity": identity,
+        "expression": EXPRESSIVE * expression,
+        "slide": slide,
+    }
+    return {name: millimetres * part @ level.T for name, part in parts.items()} | {
+        "noise": millimetres * (noise + noise[PAIRS])
+    }
 
 
 def _without(changes: np.ndarray, modes: np.ndarray) -> np.ndarray:

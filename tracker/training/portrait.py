@@ -14,7 +14,9 @@ SIDE, MODES, REACH = 180, 4, 2.0
 BACKGROUND = 235
 
 
-def render(model: Model, vertices: np.ndarray, texture: np.ndarray, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+def render(
+    model: Model, vertices: np.ndarray, texture: np.ndarray, size: tuple[int, int]
+) -> tuple[np.ndarray, np.ndarray]:
     """The texture drawn on a mesh at `vertices`, and which pixels it covers."""
     covered = located(vertices, model.mesh.triangles, size)[0] >= 0
     return warp_image(texture, model.canvas.vertices, vertices, model.mesh.triangles, size), covered
@@ -32,7 +34,13 @@ def save_portrait(model: Model, path: Path) -> None:
     shape, texture, rows = model.mesh.reference, model.textures[0], []
     for sign in (-REACH, REACH):
         row = [_panel(model, shape, texture, "mean")]
-        row += [_panel(model, shape + sign * m, texture, f"shape {i} {sign:+g} sd") for i, m in enumerate(model.shape_modes[:MODES], 1)]
-        row += [_panel(model, shape, texture + sign * m, f"appearance {i} {sign:+g} sd") for i, m in enumerate(model.textures[1 : MODES + 1], 1)]
+        row += [
+            _panel(model, shape + sign * m, texture, f"shape {i} {sign:+g} sd")
+            for i, m in enumerate(model.shape_modes[:MODES], 1)
+        ]
+        row += [
+            _panel(model, shape, texture + sign * m, f"appearance {i} {sign:+g} sd")
+            for i, m in enumerate(model.textures[1 : MODES + 1], 1)
+        ]
         rows.append(np.hstack(row))
     write_atomically(path, cv2.imencode(".png", np.vstack(rows))[1].tobytes())

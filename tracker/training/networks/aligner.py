@@ -49,10 +49,14 @@ def train_aligner(
             mirrored = batch.points[:, MIRROR] * np.array([-1, 1], np.float32)
             echoes.append(Batch(batch.crops[..., ::-1].copy(), mirrored, batch.covered, []))
         guess = network(torch.from_numpy(batch.crops))
-        for spot, logit, points in zip(batch.spots, guess.face[len(batch.points) :].tolist(), guess.points[len(batch.points) :], strict=False):
+        for spot, logit, points in zip(
+            batch.spots, guess.face[len(batch.points) :].tolist(), guess.points[len(batch.points) :], strict=False
+        ):
             if logit > -1:
                 seen = fit_similarity(reference, points.detach().numpy().astype(float))
-                crops.fooled.append(Spot(spot.still, compose(spot.placement, seen)) if not len(spot.still.points) else spot)
+                crops.fooled.append(
+                    Spot(spot.still, compose(spot.placement, seen)) if not len(spot.still.points) else spot
+                )
         return aligner_loss(guess, torch.from_numpy(batch.points), torch.from_numpy(batch.covered), network.reference)
 
     def report() -> str:

@@ -23,7 +23,9 @@ class Clutter:
     """
 
     def __init__(self, stills: Stills, random: Generator) -> None:
-        samples = [getattr(skimage.data, name)() for name in SAMPLE_PICTURES] + list(skimage.data.stereo_motorcycle()[:1])
+        samples = [getattr(skimage.data, name)() for name in SAMPLE_PICTURES] + list(
+            skimage.data.stereo_motorcycle()[:1]
+        )
         greys = [cv2.cvtColor(p, cv2.COLOR_RGB2GRAY) if p.ndim == 3 else p for p in samples]
         wild = [still.image for still in stills.items if not still.studio]
         turned = [np.rot90(image, 2) for image in wild] + [np.rot90(i, random.choice([1, 3])) for i in wild[::2]]
@@ -51,9 +53,13 @@ def _scene(textures: list[np.ndarray], random: Generator) -> np.ndarray:
         elif kind < 0.45:
             cv2.rectangle(scene, (x - width, y - height), (x, y), shade, -1 if kind < 0.38 else 2)
         elif kind < 0.8:
-            cv2.ellipse(scene, (x, y), (width // 2, height // 2), random.uniform(0, 180), 0, 360, shade, -1, cv2.LINE_AA)
+            cv2.ellipse(
+                scene, (x, y), (width // 2, height // 2), random.uniform(0, 180), 0, 360, shade, -1, cv2.LINE_AA
+            )
         elif kind < 0.93:
-            cv2.line(scene, (x, y), (x + int(random.normal(0, 3 * size)), y + 3 * height), shade, 1 + width // 8, cv2.LINE_AA)
+            cv2.line(
+                scene, (x, y), (x + int(random.normal(0, 3 * size)), y + 3 * height), shade, 1 + width // 8, cv2.LINE_AA
+            )
         else:
             word = "".join(map(chr, random.integers(48, 122, 5)))
             cv2.putText(scene, word, (x, y), int(random.integers(5)), size / 14, shade, 1 + width // 12, cv2.LINE_AA)

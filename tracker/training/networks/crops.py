@@ -38,7 +38,9 @@ class Crops:
         spots = [self._spot() for _ in range(round(size * NEGATIVES[self.name]))]
         crops, points, covered = zip(*(self._face() for _ in range(size - len(spots))), strict=True)
         pictures = np.array([*crops, *map(self._no_face, spots)])[:, None]
-        return Batch(pictures, np.array(points, np.float32).reshape(-1, POINTS, 2), np.array(covered, np.float32), spots)
+        return Batch(
+            pictures, np.array(points, np.float32).reshape(-1, POINTS, 2), np.array(covered, np.float32), spots
+        )
 
     def _layout(self, error: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
         """Where the face is, where the crop is, and the side of a view that holds the crop."""

@@ -34,7 +34,9 @@ def vary(still: Still, stills: Stills, random: Generator) -> Still:
     source = np.vstack([before, lashes[0], FOREHEAD, pupils])
     target = np.vstack([after, lashes[1], FOREHEAD, pupils + _eye_shift(before, after)])
     target = _reshape(target, random)
-    source, target = (transform(placement, np.vstack([s[:-2], _CIRCLE * 1.1, _CIRCLE * 2, s[-2:]])) for s in (source, target))
+    source, target = (
+        transform(placement, np.vstack([s[:-2], _CIRCLE * 1.1, _CIRCLE * 2, s[-2:]])) for s in (source, target)
+    )
     image = warp_image(image, source[:-2], target[:-2], triangulate(target[:-2]), image.shape)
     points = np.vstack([target[: scheme.IBUG_POINTS], target[-2:]])
     width = scale_of(placement)
@@ -157,9 +159,15 @@ def _paint_whiskers(image: np.ndarray, points: np.ndarray, width: float, random:
     cv2.fillPoly(mask, [_fixed(np.vstack([corners[0], points[48:55], corners[1], top]))], (255,), shift=SUBPIXEL_BITS)
     if random.random() < 0.6:
         ear = int(random.integers(2, 7))
-        cv2.fillPoly(mask, [_fixed(np.vstack([points[ear : 17 - ear], points[54:60], points[48]]))], (255,), shift=SUBPIXEL_BITS)
+        cv2.fillPoly(
+            mask, [_fixed(np.vstack([points[ear : 17 - ear], points[54:60], points[48]]))], (255,), shift=SUBPIXEL_BITS
+        )
     cover = cv2.GaussianBlur(mask, (0, 0), width * 0.015) / 255
-    cover *= 1 - cv2.blur(cv2.fillPoly(np.zeros_like(image), [_fixed(points[48:60])], (255,), shift=SUBPIXEL_BITS), (2, 2)) / 255
+    cover *= (
+        1
+        - cv2.blur(cv2.fillPoly(np.zeros_like(image), [_fixed(points[48:60])], (255,), shift=SUBPIXEL_BITS), (2, 2))
+        / 255
+    )
     hairs = cv2.resize(random.uniform(0.7, 1.2, (64, 128)), image.shape[::-1])
     image[:] = image * (1 - cover * hairs * random.uniform(0.25, 0.8))
 
@@ -183,7 +191,11 @@ def _paint_glasses(image: np.ndarray, points: np.ndarray, width: float, random: 
     right, left = (lens + points[eye].mean(axis=0) for eye in (scheme.RIGHT_EYE, scheme.LEFT_EYE))
     if random.random() < 0.5:  # a reflection
         for rim in (right, left):
-            glint = rim[random.integers(24)] * 0.5 + rim.mean(axis=0) * 0.5 + (rim - rim.mean(axis=0)) * random.uniform(0.1, 0.5)
+            glint = (
+                rim[random.integers(24)] * 0.5
+                + rim.mean(axis=0) * 0.5
+                + (rim - rim.mean(axis=0)) * random.uniform(0.1, 0.5)
+            )
             cv2.fillPoly(drawn, [_fixed(glint)], (random.uniform(150, 255),), cv2.LINE_AA, SUBPIXEL_BITS)
         drawn = cv2.addWeighted(drawn, 0.5, image, 0.5, 0)
     bars = [np.array(pair) for pair in ((right[23], left[13]), (right[13], points[0]), (left[23], points[16]))]

@@ -18,7 +18,9 @@ WARM_UP = 100  # steps
 CHECKPOINT_EVERY = 500
 
 
-def optimise(network: nn.Module, loss: Callable[[], Tensor], steps: int, checkpoint: Path, report: Callable[[], str]) -> None:
+def optimise(
+    network: nn.Module, loss: Callable[[], Tensor], steps: int, checkpoint: Path, report: Callable[[], str]
+) -> None:
     """Train with Muon on the inner weight matrices and AdamW on the rest, resuming from `checkpoint`."""
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     inner = [p for p in network.parameters() if p.ndim > 1][1:-1]
@@ -44,7 +46,10 @@ def optimise(network: nn.Module, loss: Callable[[], Tensor], steps: int, checkpo
         if (step + 1) % CHECKPOINT_EVERY == 0 or step + 1 == steps:
             _save(network, step + 1, checkpoint)
             network.eval()
-            print(f"step {step + 1}  cpu {time.process_time() - started:.0f} s  loss {running:.4f}  {report()}", flush=True)
+            print(
+                f"step {step + 1}  cpu {time.process_time() - started:.0f} s  loss {running:.4f}  {report()}",
+                flush=True,
+            )
             running = 0.0
     network.eval()
 

@@ -72,10 +72,14 @@ class Scenes:
         """A badly placed crop: a face is near, but is far off-centre or far too large."""
         random, still = self.random, self.stills.draw(self.random)
         if random.random() < 0.5:
-            wrong = similarity(random.uniform(0.15, 0.5), random.normal(0, 0.3), *random.uniform((-0.6, -0.8), (0.6, 0.9)))
+            wrong = similarity(
+                random.uniform(0.15, 0.5), random.normal(0, 0.3), *random.uniform((-0.6, -0.8), (0.6, 0.9))
+            )
         else:
             away, angle = random.uniform(0.5, 0.9), random.uniform(0, 2 * math.pi)
-            wrong = similarity(random.uniform(0.6, 1), random.normal(0, 0.3), away * math.cos(angle), away * math.sin(angle))
+            wrong = similarity(
+                random.uniform(0.6, 1), random.normal(0, 0.3), away * math.cos(angle), away * math.sin(angle)
+            )
         return Spot(still, compose(fit_similarity(self.stills.reference, still.points), wrong))
 
     def no_face(self, spot: Spot, placement: np.ndarray, side: int) -> np.ndarray:
@@ -85,7 +89,9 @@ class Scenes:
 
     def _texture(self, side: int, width: float) -> np.ndarray:
         spot = self.spot()
-        return camera.project(spot.still, compose(similarity(width, 0, side / 2, side / 2), invert(spot.placement)), side)
+        return camera.project(
+            spot.still, compose(similarity(width, 0, side / 2, side / 2), invert(spot.placement)), side
+        )
 
     def _varied(self) -> Still:
         random = self.random
