@@ -52,9 +52,16 @@ def test_a_bad_frame_is_named(image):
 
 @pytest.mark.parametrize(
     "options",
-    [{"algorithm": "x"}, {"downscale": 0}, {"downscale": 1.5}, {"face_width": np.nan}, {"max_faces": 65}, {"intrinsics": (0, 1, 1, 1)},
-     {"downscale": 2, "face_width": 9}],
-)  # fmt: skip
+    [
+        {"algorithm": "x"},
+        {"downscale": 0},
+        {"downscale": 1.5},
+        {"face_width": np.nan},
+        {"max_faces": 65},
+        {"intrinsics": (0, 1, 1, 1)},
+        {"downscale": 2, "face_width": 9},
+    ],
+)
 def test_bad_settings_are_refused(options):
     with pytest.raises(ValueError):
         Settings(**options)

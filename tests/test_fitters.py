@@ -159,7 +159,7 @@ def test_one_step_solves_the_normal_equations(name):
         scene.parameters[shapes:] = scene.prior.centre[shapes:]
     scene.image = 10 * scene.image + 100
     placement, parameters, size = scene.placement.copy(), scene.parameters.copy(), len(scene.parameters)
-    system, schedule = Workspace().reserve(20_000, size), solver.Schedule(1, 0.0, 1.0, 1e6, False)
+    system, schedule = Workspace().reserve(20_000, size), solver.Schedule(1, 0.0, 1.0, 1e6, 0)
     solver.solve(
         FITTERS[name].method, scene.image, scene.basis, scene.prior, schedule, system, False, placement, parameters
     )

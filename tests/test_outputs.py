@@ -56,8 +56,8 @@ def test_csv(folder, faces):
         "x_0",
     ]
     assert list(table.columns[-12:]) == [
-        "pupil_right_x", "pupil_right_y", "pupil_left_x", "pupil_left_y", "eye_open_right", "eye_open_left", "mouth_open",
-        "algorithm", "keyframe", "iterations", "fit_ms", "track_ms",
+        "pupil_right_x", "pupil_right_y", "pupil_left_x", "pupil_left_y", "eye_open_right", "eye_open_left",
+        "mouth_open", "algorithm", "keyframe", "iterations", "fit_ms", "track_ms",
     ]  # fmt: skip
     assert table.frame.tolist() == [1, 2, 3, 4, 5, 6]
     assert table.success.tolist() == [1, 1, 1, 1, 0, 0]

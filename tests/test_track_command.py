@@ -29,10 +29,15 @@ def started(*arguments, partial):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["none.mp4"], "none.mp4: No such file"), (["demo", "--algorithm", "x"], "no algorithm"), (["demo", "--format", "x"], "no format"),
-     (["demo", "--model", __file__], "not a raftrack model"), (["demo", "--max-faces", "999"], "from 1 to 64"),
-     (["demo", "--opentrack-to", ":99999"], "not an address")],
-)  # fmt: skip
+    [
+        (["none.mp4"], "none.mp4: No such file"),
+        (["demo", "--algorithm", "x"], "no algorithm"),
+        (["demo", "--format", "x"], "no format"),
+        (["demo", "--model", __file__], "not a raftrack model"),
+        (["demo", "--max-faces", "999"], "from 1 to 64"),
+        (["demo", "--opentrack-to", ":99999"], "not an address"),
+    ],
+)
 def test_a_mistake_gets_one_line_and_leaves_nothing(tmp_path, arguments, cause):
     done = raftrack("track", *arguments, "--out-dir", tmp_path / "out")
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)

@@ -39,9 +39,18 @@ def labelled(folder, acted, points=slice(None), every=8):
 
 @pytest.mark.parametrize(
     "text",
-    [PTS, PTS.replace("\n", "\r\n"), PTS.replace("\n", "\r"), "\ufeff" + PTS, PTS.replace(" ", "  "), PTS.replace(" ", "\t"),
-     PTS.replace("\n", " \n\n"), "1 2\n3.5e0 4\n0 0", PTS.replace("0 0", "nan nan")],
-)  # fmt: skip
+    [
+        PTS,
+        PTS.replace("\n", "\r\n"),
+        PTS.replace("\n", "\r"),
+        "\ufeff" + PTS,
+        PTS.replace(" ", "  "),
+        PTS.replace(" ", "\t"),
+        PTS.replace("\n", " \n\n"),
+        "1 2\n3.5e0 4\n0 0",
+        PTS.replace("0 0", "nan nan"),
+    ],
+)
 def test_pts_as_they_come(tmp_path, text):
     (tmp_path / "a.pts").write_bytes(text.encode())
     np.testing.assert_array_equal(read_pts(tmp_path / "a.pts"), [[0, 1], [2.5, 3], [np.nan, np.nan]])
@@ -152,12 +161,21 @@ def test_a_version_1_model_opens_and_fits(acted):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"version": 2}, "newer raftrack"), ({"format": "other"}, "not a raftrack model"), ({"triangles": [[0, 1, 900]]}, "out of range"),
-     ({"triangles": [[0, 1, -1]]}, "out of range"), ({"triangles": [[0, 1, 2**32]]}, "out of range"), ({"anchors": [99] * 20}, "out of range"),
-     ({"triangles": [[0, 0, 0]]}, "covers nothing"), ({"triangles": [[0.5, 1, 2]]}, "damaged"), ({"width": 10**6}, "width"),
-     ({"textures": np.zeros((2, 3, 3))}, "do not fit"), ({"reference": np.full((70, 2), np.nan)}, "out of range"),
-     ({"textures": np.array([print], object)}, "damaged")],
-)  # fmt: skip
+    [
+        ({"version": 2}, "newer raftrack"),
+        ({"format": "other"}, "not a raftrack model"),
+        ({"triangles": [[0, 1, 900]]}, "out of range"),
+        ({"triangles": [[0, 1, -1]]}, "out of range"),
+        ({"triangles": [[0, 1, 2**32]]}, "out of range"),
+        ({"anchors": [99] * 20}, "out of range"),
+        ({"triangles": [[0, 0, 0]]}, "covers nothing"),
+        ({"triangles": [[0.5, 1, 2]]}, "damaged"),
+        ({"width": 10**6}, "width"),
+        ({"textures": np.zeros((2, 3, 3))}, "do not fit"),
+        ({"reference": np.full((70, 2), np.nan)}, "out of range"),
+        ({"textures": np.array([print], object)}, "damaged"),
+    ],
+)
 def test_a_hostile_model_is_refused(tmp_path, change, cause):
     np.savez(tmp_path / "m.npz", **dict(np.load(ROOT / "models" / "face.npz")) | change)
     with pytest.raises(ModelError, match=cause):

@@ -1,12 +1,13 @@
 """The commands, gathered. Each imports its machinery only when it runs, so that the others start fast."""
 
+from collections.abc import Callable
 from importlib.metadata import version
 
 import typer
 
 from tracker.cli import models, track, window
 
-COMMANDS = [window.window, track.track, models.train, models.calibrate, models.experiment]
+COMMANDS: list[Callable[..., None]] = [window.window, track.track, models.train, models.calibrate, models.experiment]
 
 app = typer.Typer(
     help="A real-time face tracker. With no command, `raftrack [SOURCE]` opens the window.",

@@ -21,27 +21,35 @@ def track(
     out_dir: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go, named after each source.")],
     algorithm: common.Algorithm = None,
     model: common.ModelFile = None,
-    face_width: Annotated[float | None, typer.Option(metavar="PX", help="The face's width as the fitter sees it.")] = None,
+    face_width: Annotated[
+        float | None, typer.Option(metavar="PX", help="The face's width as the fitter sees it.")
+    ] = None,
     downscale: Annotated[int | None, typer.Option(metavar="K", help="Or a fixed, whole downscale factor.")] = None,
     max_faces: Annotated[int, typer.Option(metavar="N", help="Faces to follow, the largest first.")] = 1,
     max_frames: common.MaxFrames = None,
-    no_keyframes: Annotated[bool, typer.Option("--no-keyframes", help="Run the fitter bare, from the first shape.")] = False,
+    no_keyframes: Annotated[
+        bool, typer.Option("--no-keyframes", help="Run the fitter bare, from the first shape.")
+    ] = False,
     formats: Annotated[
         list[str] | None,
         typer.Option(
-            "--format", metavar="NAME",
-            help="csv (the default), openpose, pts, imglab or overlay; repeat it for several. The last two save pictures.",
+            "--format",
+            metavar="NAME",
+            help="csv (default), openpose, pts, imglab or overlay; may be repeated. The last two save pictures.",
         ),
     ] = None,
     intrinsics: Annotated[
-        tuple[float, float, float, float] | None, typer.Option(metavar="FX FY CX CY", help="The camera's, in pixels, for head pose.")
+        tuple[float, float, float, float] | None,
+        typer.Option(metavar="FX FY CX CY", help="The camera's, in pixels, for head pose."),
     ] = None,
-    opentrack: Annotated[bool, typer.Option("--opentrack", help="Send head pose to opentrack on this computer.")] = False,
+    opentrack: Annotated[
+        bool, typer.Option("--opentrack", help="Send head pose to opentrack on this computer.")
+    ] = False,
     opentrack_to: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Send it to this address.")] = None,
     jobs: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Sources to track at once.")] = 1,
     overwrite: common.Overwrite = False,
     resume: Annotated[bool, typer.Option("--resume", help="Skip sources whose results are complete.")] = False,
-) -> None:  # fmt: skip
+) -> None:
     """Track faces without a window. Ctrl-C ends a camera's run and keeps its result."""
     from tracker.outputs.formats import FORMATS
     from tracker.pipeline.batch import distinct_stems
@@ -54,9 +62,13 @@ def track(
     if overwrite and resume:
         raise RaftrackError("give --overwrite or --resume, not both")
     settings = common.settings_from(
-        algorithm=algorithm, face_width=face_width, downscale=downscale, max_faces=max_faces, keyframes=not no_keyframes,
+        algorithm=algorithm,
+        face_width=face_width,
+        downscale=downscale,
+        max_faces=max_faces,
+        keyframes=not no_keyframes,
         intrinsics=intrinsics,
-    )  # fmt: skip
+    )
     loaded, target = common.model_from(model), opentrack_to or ("" if opentrack else None)
     addresses = list(
         {address.path or address.url or address.name: address for address in map(Address.parse, sources)}.values()

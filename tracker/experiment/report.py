@@ -67,9 +67,8 @@ def _table(rows: list[Row]) -> str:
                 np.mean([row.errors.mean(axis=1) for row in series], axis=0),
                 np.array([row.fit_ms for row in series]),
             )
-            lines.append(
-                f"| {algorithm} | {TITLES[variant]} | {errors.mean():.2f} ± {errors.std(ddof=1):.2f} | {times.mean():.2f} ± {times.std():.2f} |"
-            )
+            error, time = f"{errors.mean():.2f} ± {errors.std(ddof=1):.2f}", f"{times.mean():.2f} ± {times.std():.2f}"
+            lines.append(f"| {algorithm} | {TITLES[variant]} | {error} | {time} |")
     return "\n".join([*lines, ""])
 
 

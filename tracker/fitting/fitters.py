@@ -1,6 +1,7 @@
 """The four AAM fitters, each as the paper prints it or with our prefilter and priors."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -15,7 +16,7 @@ from tracker.jit import kernel
 from tracker.model.aam import Model
 from tracker.model.geometry import transform
 
-MARGIN = 0.08  # face widths around the mesh that a fit may move into, besides two pixels
+MARGIN = 0.03  # face widths around the mesh that a fit may move into, besides two pixels
 MAX_REGION = 640  # working pixels a side
 
 
@@ -42,6 +43,7 @@ class Workspace:
 
     def __init__(self) -> None:
         self.system = System(*(aligned_zeros(shape) for shape in ((0, 0), (0,), (0,), (0, 0))))
+        self.age = 0  # fits since it was prepared
         self.prepared = False  # set it to False whenever the basis or the prior's centre changes
 
     def reserve(self, rows: int, size: int) -> System:
@@ -52,7 +54,7 @@ class Workspace:
         return self.system
 
 
-class Fitter(Protocol):
+class Fitter(Hashable, Protocol):
     """Fitters share one model and one parameter vector, so any of them can carry on from another."""
 
     @property
@@ -121,7 +123,9 @@ class GaussNewton:
         shape, residual, iterations = solver.solve(
             self.method, pixels, basis, prior, schedule, system, workspace.prepared, placement, parameters
         )
-        workspace.prepared = self.method == solver.PROJECT_OUT and residual < math.inf
+        workspace.age = workspace.age + 1 if workspace.prepared else 1
+        fresh = self.method == solver.PROJECT_OUT or workspace.age < schedule.lasts
+        workspace.prepared = fresh and residual < math.inf
         _to_frame(placement, left, top, factor)
         return Fit(placement, parameters, shape, residual, iterations, Region(pixels, left, top, factor))
 

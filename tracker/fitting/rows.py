@@ -13,6 +13,7 @@ from tracker.fitting.simd import LANES, load, store
 from tracker.jit import inlined, kernel
 
 ONE = np.float32(1)
+Index = int | np.uint32  # numba tests a signed index for being negative on every use
 
 
 class System(NamedTuple):
@@ -82,9 +83,9 @@ def mix(first: np.float32, second: np.float32, third: np.float32, u: np.float32,
 def shape_columns(
     jacobian: np.ndarray,
     column: int,
-    a: int,
-    b: int,
-    c: int,
+    a: Index,
+    b: Index,
+    c: Index,
     u: np.float32,
     v: np.float32,
     gx: np.float32,

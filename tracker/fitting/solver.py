@@ -33,7 +33,7 @@ class Schedule(NamedTuple):
     tolerance: float  # stop after a step that moves the points less than this, in working pixels
     noise: float  # of one pixel, in units of the face's contrast: how much the image counts against the priors
     outlier: float  # residuals beyond this count less and less
-    lazy: bool  # keep the Hessian while the mesh hardly moves
+    lasts: int  # fits for which a Hessian may be kept while the mesh hardly moves; 0 rebuilds it at every step
 
 
 @kernel
@@ -157,7 +157,7 @@ def solve(
         residual = _influence(system, count, schedule.outlier, pulls)
         # Texels are not independent measurements: together they count as the pixels that they cover.
         weight = np.float32(schedule.noise**-2 * ((scale / basis.texels) ** 2 if method >= SIMULTANEOUS else 1))
-        rebuild = not prepared or (method != PROJECT_OUT and (not schedule.lazy or drift > REBUILD_AFTER))
+        rebuild = not prepared or (method != PROJECT_OUT and (not schedule.lasts or drift > REBUILD_AFTER))
         if rebuild:
             gram(system.rows, count, system.hessian)
             prepared, drift = True, 0.0

@@ -223,11 +223,15 @@ class Engine:
             return
         lanes, recorder, calibration = self._lanes, self._sinks.recorder, self._sinks.calibration
         snapshot = Snapshot(
-            frame.colour(), frame.number, frame.timestamp, self._playback.source.length,
-            lanes.views(self._options.render) if lanes else (), lanes.main if lanes else 0,
+            frame.colour(),
+            frame.number,
+            frame.timestamp,
+            self._playback.source.length,
+            lanes.views(self._options.render) if lanes else (),
+            lanes.main if lanes else 0,
             recorder.seconds if recorder else None,
             None if calibration is None else (calibration.instruction, calibration.coverage),
-        )  # fmt: skip
+        )
         self._unshown, self._shown_at = False, perf_counter()
         self._report()
         with self._lock:
@@ -239,9 +243,15 @@ class Engine:
         playback, sinks = self._playback, self._sinks
         shown = playback if playback and playback.current else None
         state = State(
-            shown.source.name if shown else None, bool(shown and shown.source.live), bool(shown and shown.source.still),
-            bool(shown and shown.playing), bool(sinks.recorder), sinks.calibration is not None, bool(sinks.sender), self._trouble,
-        )  # fmt: skip
+            shown.source.name if shown else None,
+            bool(shown and shown.source.live),
+            bool(shown and shown.source.still),
+            bool(shown and shown.playing),
+            bool(sinks.recorder),
+            sinks.calibration is not None,
+            bool(sinks.sender),
+            self._trouble,
+        )
         if state != self._state:
             self._state = state
             self._tell(state)

@@ -23,14 +23,21 @@ if TYPE_CHECKING:
 
 Key = QKeySequence.StandardKey
 ALGORITHM_TIPS = (
-    "Resolution-aware fitting with interpolation", "Resolution-aware fitting with the blur operator",
-    "Conventional AAM, simultaneous inverse compositional", "Conventional AAM, project-out",
+    "Resolution-aware fitting with interpolation",
+    "Resolution-aware fitting with the blur operator",
+    "Conventional AAM, simultaneous inverse compositional",
+    "Conventional AAM, project-out",
     "The aligner network alone, on every frame",
-)  # fmt: skip
+)
 LAYER_NAMES = {
-    "points": ("&Points", "P"), "contours": ("&Contours", "O"), "mesh": ("&Mesh", "G"), "pupils": ("P&upils", "U"),
-    "axes": ("Pose &Axes", "A"), "numbers": ("Point &Numbers", "N"), "inset": ("&Inset of the Fitter's Pixels", "I"),
-}  # fmt: skip
+    "points": ("&Points", "P"),
+    "contours": ("&Contours", "O"),
+    "mesh": ("&Mesh", "G"),
+    "pupils": ("P&upils", "U"),
+    "axes": ("Pose &Axes", "A"),
+    "numbers": ("Point &Numbers", "N"),
+    "inset": ("&Inset of the Fitter's Pixels", "I"),
+}
 ABOUT = (
     "raftrack {}\n\nA real-time face tracker, by Resolution-Aware Fitting.\nIts models are for non-commercial use only."
 )
@@ -61,9 +68,18 @@ class Menus:
         self._toolbar()
 
     def _add(
-        self, menu: QMenu, name: str, text: str, run: Callable[..., object], keys: Any = None, tip: str = "", *,
-        checked: Callable[[], bool] | None = None, enabled: Callable[[], object] | None = None, short: str = "",
-    ) -> QAction:  # fmt: skip
+        self,
+        menu: QMenu,
+        name: str,
+        text: str,
+        run: Callable[..., object],
+        keys: Any = None,
+        tip: str = "",
+        *,
+        checked: Callable[[], bool] | None = None,
+        enabled: Callable[[], object] | None = None,
+        short: str = "",
+    ) -> QAction:
         """`run` is given the new state if the action can be `checked`."""
         action = self.actions[name] = menu.addAction(text)
         if keys is not None:
@@ -157,9 +173,14 @@ class Menus:
         add("demo", "Play the &Demo", lambda: window.open_source(DEMO), tip="A synthetic face")
         menu.addSeparator()
         add(
-            "record", "Recor&d", partial(commands.record, window), "Ctrl+R", "Save the camera as video, with its CSV",
-            checked=lambda: window.state.recording, enabled=lambda: window.state.live and window.snapshot and window.snapshot.lanes,
-        )  # fmt: skip
+            "record",
+            "Recor&d",
+            partial(commands.record, window),
+            "Ctrl+R",
+            "Save the camera as video, with its CSV",
+            checked=lambda: window.state.recording,
+            enabled=lambda: window.state.live and window.snapshot and window.snapshot.lanes,
+        )
         add(
             "snapshot",
             "Take &Snapshot",
@@ -169,9 +190,13 @@ class Menus:
         )
         add("where", "Save Recordings &In…", partial(commands.choose_folder, window))
         add(
-            "export", "&Export…", partial(commands.export, window), "Ctrl+E", "Track the whole file into any format",
+            "export",
+            "&Export…",
+            partial(commands.export, window),
+            "Ctrl+E",
+            "Track the whole file into any format",
             enabled=lambda: window.state.name and not window.state.live and not window.export.running,
-        )  # fmt: skip
+        )
         add("cancel export", "C&ancel Export", lambda: window.export.cancel(), enabled=lambda: window.export.running)
         menu.addSeparator()
         add("quit", "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
@@ -232,9 +257,13 @@ class Menus:
         window, engine, add = self._window, self._window.engine, partial(self._add, menu)
         during = partial(add, enabled=lambda: window.state.calibrating)
         add(
-            "calibrate", "&Calibrate", lambda: engine.with_sinks(lambda sinks: sinks.calibrate(True)), "Ctrl+L",
-            "Learn your face close up, to track it far away", enabled=lambda: window.state.name and not window.state.calibrating,
-        )  # fmt: skip
+            "calibrate",
+            "&Calibrate",
+            lambda: engine.with_sinks(lambda sinks: sinks.calibrate(True)),
+            "Ctrl+L",
+            "Learn your face close up, to track it far away",
+            enabled=lambda: window.state.name and not window.state.calibrating,
+        )
         during(
             "finish",
             "F&inish Calibrating",

@@ -63,7 +63,7 @@ class Pixels(QWidget):
             painter.fillRect(self.rect(), self.palette().base())
             if self.pixels is not None:
                 image = grey_image(self.pixels)
-                box = QRectF(0, 0, *image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio).toTuple())  # type: ignore[misc]
+                box = QRectF(0, 0, *image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio).toTuple())
                 box.moveCenter(QRectF(self.rect()).center())
                 painter.drawImage(box, image)
 

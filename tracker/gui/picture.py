@@ -130,7 +130,7 @@ class PictureView(QWidget):
                 round(x * ratio) / ratio, round((scale * (top - 0.5) + self.to_view[1, 2]) * ratio) / ratio
             )
             covered = QRegion(QRectF(corner, image.deviceIndependentSize()).toRect().adjusted(1, 1, -1, -1))
-        for border in QRegion(self.rect()) - covered:
+        for border in QRegion(self.rect()) - covered:  # type: ignore[attr-defined]
             painter.fillRect(border, STAGE)
         if not covered.isEmpty():
             painter.drawImage(corner, image)

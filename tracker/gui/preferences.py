@@ -95,7 +95,7 @@ class PreferenceFile:
             return defaults
         except (OSError, ValueError, AttributeError, RecursionError):
             self._damaged, self.complaint = True, f"{self.path} is damaged; the default settings are in use"
-        known = {
+        known: dict[str, Any] = {
             f.name: tuple(v) if isinstance(v := self._stored[f.name], list) else v
             for f in fields(defaults)
             if f.name in self._stored

@@ -53,13 +53,14 @@ class Canvas:
         _, labels = cv2.distanceTransformWithLabels(
             (~self.inside).astype(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
         )
-        self._nearest = np.flatnonzero(self.inside)[labels - 1]
+        self._nearest = np.flatnonzero(self.inside)[labels.astype(int) - 1]
         self._filled = self.owner.ravel()[self._nearest], self.weights.reshape(-1, 2)[self._nearest]
 
-    def sample(self, picture: np.ndarray, vertices: np.ndarray) -> np.ndarray:
+    def sample(self, picture: np.ndarray, vertices: np.ndarray, enlarging: bool) -> np.ndarray:
         """The texture of a float32 picture on which the mesh lies at `vertices`."""
+        interpolation = cv2.INTER_CUBIC if enlarging else cv2.INTER_LINEAR
         places = carry(*self._filled, vertices.astype(np.float32), self.mesh.triangles)
-        return cv2.remap(picture, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        return cv2.remap(picture, places, None, interpolation, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """Textures (..., h, w) from the values (..., texels) of the texels inside."""

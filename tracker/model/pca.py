@@ -28,5 +28,5 @@ class RunningPca:
     def modes(self, wanted: float) -> np.ndarray:
         """Modes scaled to one standard deviation: `wanted` of them, or, below 1, that share of the variance."""
         if 0 < wanted < 1:
-            wanted = np.searchsorted(np.square(self._components).sum(axis=1).cumsum(), wanted * self._scatter) + 1
+            wanted = 1 + int(np.searchsorted(np.square(self._components).sum(axis=1).cumsum(), wanted * self._scatter))
         return self._components[: int(wanted)] / max(self.count - 1, 1) ** 0.5

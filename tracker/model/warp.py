@@ -77,4 +77,4 @@ def warp_image(
 ) -> np.ndarray:
     """A picture of `size` in which what `image` shows at the `source` vertices is at `target`."""
     places = carry(*located(target, triangles, size), np.ascontiguousarray(source, np.float32), triangles)
-    return cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload, no-any-return]
+    return cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]

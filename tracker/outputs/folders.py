@@ -79,7 +79,8 @@ class ImglabWriter(FolderWriter):
         super().begin()
         self._file = (self.draft / "dataset.xml").open("w", encoding="utf-8")
         self._file.write(
-            '<?xml version="1.0" encoding="UTF-8"?>\n<dataset>\n<comment>Model-labelled by raftrack.</comment>\n<images>\n'
+            '<?xml version="1.0" encoding="UTF-8"?>\n<dataset>\n'
+            "<comment>Model-labelled by raftrack.</comment>\n<images>\n"
         )
 
     def write(self, frame: Frame, result: Result) -> None:

@@ -13,6 +13,7 @@ from tracker.tracking.person import Person
 from tracker.tracking.pose import default_camera
 from tracker.tracking.settings import Settings
 from tracker.tracking.track import Track
+from tracker.tracking.tuning import FACE
 
 SIDE = 96
 
@@ -28,11 +29,12 @@ def warm_up() -> None:
     frame = np.random.default_rng(0).integers(0, 255, (SIDE, SIDE), np.uint8)
     placement, settings = similarity(0.7 * SIDE, 0, SIDE / 2, SIDE / 2), Settings(algorithm=next(iter(FITTERS)))
     identity.is_cut(frame, identity.new_thumbnail())
-    detector.Sweep().step(frame, 0)
+    list(detector.Sweep().step(frame, 0))
     aligner.align(frame, placement)
     alignment = aligner.Alignment(transform(placement, aligner.reference()), placement, face=9, covered=-9, error=0.01)
     person = Person(0, Track(shipped_model(), alignment, learns=True))
-    person.track.start(frame, alignment, settings)
+    for _ in range(FACE.exemplars + 1):
+        person.track.start(frame, alignment, settings)
     person.track.follow(frame, settings, person.claim, cut=False)
     person.remember(frame)
     person.measure(default_camera(SIDE, SIDE), settings.algorithm)

@@ -19,7 +19,7 @@ BACKENDS = _BACKENDS.get(sys.platform, {"V4L2": cv2.CAP_V4L2})  # the first is t
 RETRIES, RETRY_PAUSE = 5, 0.05  # some cameras give a few empty frames as they start
 ADVICE = {
     "win32": "close other programs that use it, and allow desktop apps in Settings > Privacy & security > Camera",
-    "darwin": "allow your terminal in System Settings > Privacy & Security > Camera, and close other programs that use it",
+    "darwin": "close other programs that use it, and allow your terminal in System Settings > Privacy & Security",
 }
 
 

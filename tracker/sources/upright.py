@@ -30,7 +30,9 @@ class Upright:
         plane = luma.planes[0]
         if plane.line_size < 0:  # stored bottom-up
             return self._shown(luma.to_ndarray(format="gray"), frame)
-        return self._shown(np.ndarray((frame.height, frame.width), np.uint8, plane, 0, (plane.line_size, 1)), frame)
+        return self._shown(
+            np.ndarray((frame.height, frame.width), np.uint8, memoryview(plane), 0, (plane.line_size, 1)), frame
+        )
 
     def colour(self, frame: av.VideoFrame) -> np.ndarray:
         return self._shown(self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray(), frame)

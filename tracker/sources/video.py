@@ -83,7 +83,7 @@ class Video(Source):
                         raise self._stopped("the video is damaged")
                     continue
                 started = True
-                yield frame  # type: ignore[misc]
+                yield frame
         if not started and not self._done:
             raise SourceError(f"{self.name}: holds no frame that can be decoded")
         declared = self._declared_end()

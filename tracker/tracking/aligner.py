@@ -57,9 +57,8 @@ def align(frame: np.ndarray, placement: np.ndarray, view: int = 0, size: str | N
     crop = CROPS[size].cut(frame, placement)
     shape, errors, logits = network(f"aligner-{size}").run(None, {"picture": crop[None, None]})
     points = transform(placement, shape[MIRROR] if view % 2 else shape)
-    return Alignment(
-        points, placement_of(points), *logits.tolist(), math.fsum(errors[:IBUG_POINTS].tolist()) / IBUG_POINTS
-    )
+    (face, covered), error = logits.tolist(), math.fsum(errors[:IBUG_POINTS].tolist()) / IBUG_POINTS
+    return Alignment(points, placement_of(points), face, covered, error)
 
 
 def align_well(frame: np.ndarray, placement: np.ndarray, views: int) -> Alignment:

@@ -6,7 +6,9 @@ little, and as many of the other tiles as its budget allows, taking them in turn
 """
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 import cv2
@@ -21,6 +23,7 @@ FACTORS = [1, 1.5, 2, 3, 4, 6, 9, 13, 19, 28, 42, 63, 94, 141, 211, 316, 474, 71
 TILE = 160  # level pixels a side
 BORDER = 12  # level pixels around a tile, so that a face on its edge is seen whole
 COARSE_SHARE = 0.3  # of the budget, for the levels that are scanned on every frame
+SMALL_TILE = 3000  # levels that cost less than this are scanned as one lot
 THRESHOLD = -0.5  # log odds; low, since the aligner has the last word
 
 
@@ -94,8 +97,8 @@ class Sweep:
     def __init__(self) -> None:
         self._next = 0
 
-    def step(self, frame: np.ndarray, budget: float) -> list[Candidate]:
-        """Candidates from about `budget` level pixels, best first."""
+    def step(self, frame: np.ndarray, budget: float) -> Iterator[list[Candidate]]:
+        """The candidates of about `budget` level pixels, in lots from the largest faces down, each scanned on demand."""
         tiles, spent, coarse = pyramid(*frame.shape), 0, 0
         while coarse < len(tiles) and spent + tiles[coarse].cost <= COARSE_SHARE * budget:
             spent, coarse = spent + tiles[coarse].cost, coarse + 1
@@ -106,4 +109,5 @@ class Sweep:
                 break
             chosen.append(tile)
             spent, self._next = spent + tile.cost, self._next + 1
-        return sorted((candidate for tile in chosen for candidate in scan(frame, tile)), reverse=True)
+        for _, lot in groupby(chosen, lambda tile: (tile.cost > SMALL_TILE) * tile.factor):
+            yield sorted((candidate for tile in lot for candidate in scan(frame, tile)), reverse=True)

@@ -94,7 +94,7 @@ class Follower:
             start[0, 2] += dx
             start[1, 2] += dy
         noise = math.hypot(tuning.noise, tuning.noise_gain * self.residual)
-        schedule = Schedule(tuning.iterations, tuning.tolerance, noise, tuning.outlier * noise, True)
+        schedule = Schedule(tuning.iterations, tuning.tolerance, noise, tuning.outlier * noise, tuning.hessian_lasts)
         fit = fitter.fit(
             frame, self.factor, start, self._parameters, personal.basis, personal.prior, schedule, self._workspace
         )

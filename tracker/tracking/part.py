@@ -6,6 +6,7 @@ import numpy as np
 
 from tracker.fitting.fitters import Fit, Fitter
 from tracker.model.aam import Model
+from tracker.model.geometry import invert, transform
 from tracker.tracking.follower import Follower
 from tracker.tracking.steady import mean_distance, steady
 from tracker.tracking.tuning import Tuning
@@ -25,21 +26,25 @@ class Part:
         """Start again from these points."""
         self.follower.place(points)
         self.follower.halt()
+        self._fitted = False
         self.shown, self._hidden = points, np.zeros_like(points)
         self._calm, self._shape = math.inf, self.follower.personal.anchor
         self.unrest, self._settled = 0.0, False  # settled: on a calibrated model's own modes
 
     def fit(self, frame: np.ndarray, fitter: Fitter, shift: tuple[float, float] | None = None) -> Fit:
         """Fit, and update `unrest`: how far the part is from its last keyframe, where 1 asks for another."""
-        fit = self.follower.fit(frame, fitter, shift)
+        fit, self._fitted = self.follower.fit(frame, fitter, shift), True
         self._calm = min(self._calm, fit.residual, self.tuning.calm)
         grown = math.sqrt(max(fit.residual**2 - self._calm**2, 0))
         changed = mean_distance(self._shape, fit.shape)
         self.unrest = math.hypot(grown / self.tuning.unrest, changed / self.tuning.stride)
         return fit
 
-    def correct(self, frame: np.ndarray, fitter: Fitter, points: np.ndarray, error: float, teach: bool) -> Fit:
-        """Pull the fit toward the aligner's `points`, expected to be `error` pixels off, and fit again."""
+    def correct(self, frame: np.ndarray, fitter: Fitter, points: np.ndarray, error: float, teach: bool) -> Fit | None:
+        """Pull the model toward the aligner's `points`, expected to be `error` pixels off.
+
+        If that re-seeds the fit, the frame is fitted again, and the new fit returned.
+        """
         follower, tuning, before = self.follower, self.tuning, self.follower.points
         self.keyframes += 1
         surprise = min((mean_distance(points, before) / (tuning.surprise * error)) ** 2, 1)
@@ -55,9 +60,9 @@ class Part:
             self._settled = False
             if teach:
                 follower.learn(frame)
-        fit = follower.fit(frame, fitter, again=True)
+        fit = follower.fit(frame, fitter, again=True) if surprise >= 1 or not self._fitted else None
         self._hidden += (1 - surprise) * (before - follower.points)
-        self._calm, self._shape = math.inf, fit.shape[: len(points)]
+        self._calm, self._shape = math.inf, transform(invert(follower.placement), follower.points)
         return fit
 
     def show(self) -> np.ndarray:

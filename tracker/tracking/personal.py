@@ -10,9 +10,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from tracker.fitting.algebra import gram
 from tracker.fitting.basis import LIGHTS, SIMILARITY, Basis, Level
 from tracker.fitting.fitters import Fitter
 from tracker.fitting.solver import Prior
+from tracker.jit import kernel
 from tracker.model.aam import Model
 from tracker.tracking.tuning import Tuning
 
@@ -24,8 +26,6 @@ LOCKED = 1e6  # the precision of a parameter that is not in use
 class Exemplar:
     texture: np.ndarray  # on the model's canvas
     sharpness: float  # the face's width in the frame that it came from
-    shape: np.ndarray  # (n, 2) in face units
-    number: int  # how many were learned before it
 
 
 @lru_cache(maxsize=16)
@@ -43,6 +43,9 @@ class PersonalModel:
         modes = len(model.textures) - 1
         self._generic = LIGHTS + (min(modes, tuning.generic_textures) if learns and not model.personal else modes)
         self._slots = tuning.exemplars if learns else 0
+        self._numbers = np.zeros(self._slots)  # of each keyframe, in the order of learning
+        self._codes = np.zeros((self._slots, len(self._modes)))  # its shape, in the model's modes
+        self._plain: tuple[int, Prior] | None = None
         self._key: tuple[Fitter, float | None] | None = None
         self._level: Level
         self.basis: Basis
@@ -74,10 +77,11 @@ class PersonalModel:
 
     def learn(self, texture: np.ndarray, sharpness: float, shape: np.ndarray) -> np.ndarray:
         """Remember a keyframe and centre on its shape. Returns the parameters that draw it."""
-        exemplar = Exemplar(texture, sharpness, shape, self.learned)
-        self.learned += 1
+        exemplar = Exemplar(texture, sharpness)
         slot = len(self.exemplars) if len(self.exemplars) < self._slots else self._least_needed()
         self.exemplars[slot : slot + 1] = [exemplar]
+        self.learned += 1
+        self._numbers[slot], self._codes[slot] = self.learned, self._projector @ shape.ravel()
         self.basis.textures[:, :, self._generic + slot] = self._seen(exemplar)
         self.centre_on(shape)
         parameters = np.zeros_like(self.prior.centre)
@@ -89,40 +93,63 @@ class PersonalModel:
 
     def _least_needed(self) -> int:
         """The older of the two keyframes that look most alike, so that those kept stay varied."""
-        seen = self.basis.textures[::3, ::3, self._generic : self._generic + self._slots].reshape(-1, self._slots)
-        products = seen.T @ seen
-        distances = products.diagonal() + products.diagonal()[:, None] - 2 * products
-        numbers = np.array([exemplar.number for exemplar in self.exemplars])
-        distances[numbers[:, None] >= numbers] = math.inf
-        return int(distances.min(axis=1).argmin())
+        return _older_of_nearest(self.basis.textures, self._generic, self._numbers)
 
-    def _prior(self) -> Prior:
-        tuning, first, count = self.tuning, self.basis.modes.shape[2], len(self.exemplars)
-        size = first + self.basis.textures.shape[2]
+    def _plain_prior(self, count: int) -> Prior:
+        """With `count` keyframes, and none of them tied to a shape."""
+        tuning, first = self.tuning, self.basis.modes.shape[2]
+        size, last = first + self.basis.textures.shape[2], first + self._generic
         shape, lights = slice(SIMILARITY, SIMILARITY + len(self._modes)), slice(first, first + LIGHTS)
-        generic, own = (
-            slice(first + LIGHTS, first + self._generic),
-            slice(first + self._generic, first + self._generic + count),
-        )
+        generic, own = slice(first + LIGHTS, last), slice(last, last + count)
         centre, spread, pace = np.zeros(size, np.float32), np.full(size, LOCKED**-0.5), np.full(size, math.inf)
         spread[:SIMILARITY], pace[:2], pace[2:SIMILARITY] = math.inf, tuning.turn_pace, tuning.shift_pace
         spread[shape], pace[shape] = tuning.shape_spread, tuning.shape_pace
         spread[lights], pace[lights] = tuning.light_spread, tuning.light_pace
         spread[generic] = tuning.generic_spread if count else tuning.texture_spread
         spread[own], pace[generic], pace[own] = tuning.exemplar_spread, tuning.texture_pace, tuning.texture_pace
-        precision = np.diag((spread**-2).astype(np.float32))
-        if count:
-            weights = tuning.recency ** np.array([self.learned - 1.0 - exemplar.number for exemplar in self.exemplars])
-            centre[own] = weights / weights.sum()
-            offsets = np.array([exemplar.shape for exemplar in self.exemplars]) - self.anchor
-            implied = tuning.coupling * self._projector @ offsets.reshape(count, -1).T
-            centre[shape] = implied @ centre[own]
-            precision[shape, own] = -implied / tuning.shape_spread**2
-            precision[own, shape] = precision[shape, own].T
-            precision[own, own] += implied.T @ implied / tuning.shape_spread**2
-        else:
-            centre[first] = 1
-        return Prior(centre, precision, (pace**-2).astype(np.float32))
+        centre[first] = not count
+        return Prior(centre, np.diag((spread**-2).astype(np.float32)), (pace**-2).astype(np.float32))
+
+    def _prior(self) -> Prior:
+        count, tuning = len(self.exemplars), self.tuning
+        if self._plain is None or self._plain[0] != count:
+            self._plain = count, self._plain_prior(count)
+        plain, first = self._plain[1], self.basis.modes.shape[2] + self._generic
+        prior = Prior(plain.centre.copy(), plain.precision.copy(), plain.inertia)
+        offsets = tuning.coupling * (self._codes[:count] - self._projector @ self.anchor.ravel())
+        _couple(prior, offsets, self._numbers, tuning.recency, first)
+        return prior
+
+
+@kernel
+def _couple(prior: Prior, offsets: np.ndarray, numbers: np.ndarray, recency: float, first: int) -> None:
+    """Expect the newer keyframes most, and with each keyframe's texture its shape, `offsets` from the anchor."""
+    (count, modes), total = offsets.shape, 0.0
+    for k in range(count):
+        total += recency ** (numbers.max() - numbers[k])
+    for k in range(count):
+        weight = prior.centre[first + k] = recency ** (numbers.max() - numbers[k]) / total
+        for i in range(modes):
+            stiffness = prior.precision[SIMILARITY + i, SIMILARITY + i] * offsets[k, i]
+            prior.centre[SIMILARITY + i] += weight * offsets[k, i]
+            prior.precision[SIMILARITY + i, first + k] = prior.precision[first + k, SIMILARITY + i] = -stiffness
+            for other in range(count):
+                prior.precision[first + k, first + other] += stiffness * offsets[other, i]
+
+
+@kernel
+def _older_of_nearest(textures: np.ndarray, first: int, numbers: np.ndarray) -> int:
+    rows = textures[::3, ::3].copy().reshape(-1, textures.shape[2])
+    products = np.empty((rows.shape[1], rows.shape[1]), np.float32)
+    gram(rows, len(rows), products)
+    least, chosen = np.inf, 0
+    for j in range(len(numbers)):
+        for i in range(j):
+            a, b = first + i, first + j
+            distance = products[a, a] + products[b, b] - 2 * products[a, b]
+            if distance < least:
+                least, chosen = distance, i if numbers[i] < numbers[j] else j
+    return chosen
 
 
 @lru_cache(maxsize=8)

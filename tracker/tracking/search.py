@@ -30,6 +30,15 @@ def overlaps(first: np.ndarray, second: np.ndarray) -> bool:
     return distance < SAME_SPOT * max(scale_of(first), scale_of(second))
 
 
+def _in_order(lots: Iterator[list[Candidate]]) -> Iterator[Candidate]:
+    """The likely ones, largest first, as they are scanned; then the doubtful ones, best first."""
+    doubtful: list[Candidate] = []
+    for lot in lots:
+        yield from sorted((c for c in lot if c.score > LIKELY), key=lambda c: -c.width)
+        doubtful += [c for c in lot if c.score <= LIKELY]
+    yield from sorted(doubtful, reverse=True)
+
+
 class Search:
     def __init__(self) -> None:
         self._sweep, self._count = Sweep(), 0
@@ -40,8 +49,7 @@ class Search:
         self._count += 1
         self._refused = [(when, candidate) for when, candidate in self._refused if self._count - when < SNUB]
         taken, refusals = list(held), 0
-        candidates = self._sweep.step(frame, effort.pixels)
-        for candidate in sorted(candidates, key=lambda c: -c.width if c.score > LIKELY else 0):
+        for candidate in _in_order(self._sweep.step(frame, effort.pixels)):
             if self._was_refused(candidate) or any(overlaps(candidate.placement, other) for other in taken):
                 continue
             alignment = finding.confirm(frame, candidate, finding.odds_needed(frame, candidate.width))

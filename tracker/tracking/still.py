@@ -43,7 +43,7 @@ class StillFitter:
         parameters = personal.parameters_of(transform(invert(placement), start))
         # Neighbouring pixels share the model's faults, so on a wider face each tells less.
         noise = constants.noise * max(width / 12, 1) ** 0.5
-        schedule = Schedule(iterations, 0.0, noise, constants.outlier * noise, self._tuned)
+        schedule = Schedule(iterations, 0.0, noise, constants.outlier * noise, int(self._tuned))
         fit = self._fitter.fit(
             grey, factor, placement, parameters, personal.basis, personal.prior, schedule, self._workspace
         )

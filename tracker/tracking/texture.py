@@ -23,4 +23,4 @@ def texture_at(picture: np.ndarray, placement: np.ndarray, shape: np.ndarray, ca
     right, bottom = vertices.max(axis=0)
     width, height = int((right - left) / factor) + BORDER, int((bottom - top) / factor) + BORDER
     region = reduce_region(picture, left, top, width, height, factor)
-    return canvas.sample(region, transform(compose(reduction(factor, left, top), placement), shape))
+    return canvas.sample(region, transform(compose(reduction(factor, left, top), placement), shape), factor == 1)

@@ -142,7 +142,7 @@ class Track:
         teach = self._learns and may_teach and alignment.covered < COVERED and alignment.face > TEACHING_ODDS
         error = alignment.error * alignment.width
         self.reseeded = mean_distance(self.face.follower.points, alignment.points) > RESEED * error
-        self.fit = self.face.correct(frame, fitter, alignment.points[: self._count], error, teach)
+        self.fit = self.face.correct(frame, fitter, alignment.points[: self._count], error, teach) or self.fit
         if self.eyes:
             self.eyes.correct(frame, fitter, alignment.points[EYES], error, teach)
         self.fit_seconds = self.fit_seconds or perf_counter() - started

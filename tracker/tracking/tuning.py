@@ -9,6 +9,7 @@ class Tuning:
     working_width: float = 26  # pixels across the part that the fitter sees, if the source has them
     iterations: int = 5  # at most, a frame
     tolerance: float = 0.05  # working pixels; a smaller step ends the fit
+    hessian_lasts: int = 4  # frames; an old Hessian only slows the fit, and does not move its end
     noise: float = 0.05  # the least pixel noise, in units of the contrast
     noise_gain: float = 1.5  # the last residual counts as noise too: a poor model leans on its priors
     outlier: float = 3.0  # residuals beyond this many noises, such as a hand's, count less and less
@@ -39,7 +40,16 @@ class Tuning:
 
 
 FACE = Tuning()
-EYES = Tuning(working_width=40, shape_modes=12, shape_spread=1.0, shape_pace=0.5)
+EYES = Tuning(
+    working_width=40,
+    shape_modes=12,
+    shape_spread=1.0,
+    shape_pace=0.5,
+    tolerance=0.15,
+    exemplars=8,
+    generic_textures=4,
+    gain=0.9,
+)
 # A calibrated model's modes are the person's own, and are taken at their full size.
 CALIBRATED = replace(FACE, shape_spread=1.0, generic_spread=1.0)
 # One picture has no frame before it to be held near.

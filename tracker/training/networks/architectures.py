@@ -1,5 +1,6 @@
 """The aligners that are compared, and the detector."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -138,7 +139,7 @@ class Dense(nn.Module):
         return _regressed(self.last(torch.cat(pooled, 1)), reference)
 
 
-ARCHITECTURES = {"plain": Plain, "dense": Dense, "voting": Voting}
+ARCHITECTURES: dict[str, Callable[[Crop], nn.Module]] = {"plain": Plain, "dense": Dense, "voting": Voting}
 
 
 class Aligner(nn.Module):

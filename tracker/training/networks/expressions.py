@@ -18,7 +18,8 @@ FOREHEAD = np.array([(-0.36, -0.68), (-0.13, -0.76), (0.13, -0.76), (0.36, -0.68
 # How much of the jaw's drop each point follows.
 JAW_DROP = np.zeros(scheme.POINTS)
 JAW_DROP[2:15] = [0.08, 0.2, 0.38, 0.56, 0.72, 0.82, 0.85, 0.82, 0.72, 0.56, 0.38, 0.2, 0.08]
-JAW_DROP[48:68] = [0.36, 0, -0.08, -0.08, -0.08, 0, 0.36, 0.8, 0.98, 1, 0.98, 0.8, 0.38, -0.06, -0.08, -0.06, 0.38, 0.96, 1, 0.96]  # fmt: skip
+JAW_DROP[48:60] = [0.36, 0, -0.08, -0.08, -0.08, 0, 0.36, 0.8, 0.98, 1, 0.98, 0.8]
+JAW_DROP[60:68] = [0.38, -0.06, -0.08, -0.06, 0.38, 0.96, 1, 0.96]
 
 
 def vary(still: Still, stills: Stills, random: Generator) -> Still:
@@ -143,7 +144,7 @@ def paint_mouth(image: np.ndarray, points: np.ndarray, width: float, random: Gen
     inside = cv2.GaussianBlur(inside, (7, 7), 0)
     for lip, chance, height, light in (([60, 67, 66, 65, 64], 0.45, 0.1, 0.8), ([60, 61, 62, 63, 64], 0.7, 0.13, 1)):
         if random.random() < chance:
-            thickness = max(1, int(min(width * height, gap) * random.uniform(0.25, 1)))
+            thickness = max(1, int(min(width * height, float(gap)) * random.uniform(0.25, 1)))
             row = points[lip] + (points[lip].mean(axis=0) - points[lip]) * random.uniform(0.1, 0.4)
             cv2.polylines(inside, [_fixed(row)], False, (teeth * light,), thickness, cv2.LINE_AA, SUBPIXEL_BITS)
     shadow = (skin * random.uniform(0.2, 0.6),)

@@ -28,7 +28,7 @@ def giou(boxes: Tensor, truth: Tensor) -> Tensor:
     def area(low: Tensor, high: Tensor) -> Tensor:
         return (high - low).clamp(min=0).prod(1)
 
-    (low, high), (true_low, true_high) = boxes.split(2, 1), truth.split(2, 1)  # type: ignore[no-untyped-call]
+    (low, high), (true_low, true_high) = boxes.split(2, 1), truth.split(2, 1)
     shared = area(low.maximum(true_low), high.minimum(true_high))
     union = area(low, high) + area(true_low, true_high) - shared
     hull = area(low.minimum(true_low), high.maximum(true_high))

@@ -22,7 +22,7 @@ def optimise(
     network: nn.Module, loss: Callable[[], Tensor], steps: int, checkpoint: Path, report: Callable[[], str]
 ) -> None:
     """Train with Muon on the inner weight matrices and AdamW on the rest, resuming from `checkpoint`."""
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     inner = [p for p in network.parameters() if p.ndim > 1][1:-1]
     others = [p for p in network.parameters() if all(p is not q for q in inner)]
     matrices = [_as_matrix(p.data) for p in inner]
@@ -36,7 +36,7 @@ def optimise(
         pace = min((step - first + 1) / WARM_UP, 1, 0.01 + (1 - step / steps) / 0.7)
         network.train().zero_grad()
         value = loss()
-        value.backward()  # type: ignore[no-untyped-call]
+        value.backward()
         for matrix, parameter in zip(matrices, inner, strict=True):
             matrix.grad = _as_matrix(torch.as_tensor(parameter.grad))
         for optimiser, rate in zip(optimisers, (MATRIX_RATE, OTHER_RATE), strict=True):
@@ -78,7 +78,7 @@ def export(network: nn.Module, example: Tensor, outputs: list[str], path: Path, 
     buffer = io.BytesIO()
     sizes = {"picture": {2: "height", 3: "width"}} if not metadata else None
     torch.onnx.export(
-        network.eval(), (example,), buffer, input_names=["picture"], output_names=outputs, dynamic_axes=sizes,  # type: ignore[arg-type]
+        network.eval(), (example,), buffer, input_names=["picture"], output_names=outputs, dynamic_axes=sizes,
         opset_version=17, dynamo=False,
     )  # fmt: skip
     model = onnx.load_from_string(buffer.getvalue())

@@ -50,7 +50,7 @@ class Scenes:
         view = camera.project(still, to_view, side)
         points = transform(to_view, still.points)[MIRROR if mirrored else slice(None)]
         if surround:
-            mask = np.zeros((side, side), np.float32)
+            mask: np.ndarray = np.zeros((side, side), np.float32)
             reach = (width * random.uniform((0.65, 0.85), 1.3)).astype(int).tolist()
             cv2.ellipse(mask, placement[:, 2].astype(int).tolist(), reach, 0, 0, 360, (1,), -1)
             mask = cv2.blur(mask, (3, 3))

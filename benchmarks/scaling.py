@@ -1,0 +1,83 @@
+"""How the time of a frame grows with the frame's size and with the number of faces, and what each stage costs."""
+
+import argparse
+from time import perf_counter
+
+import common
+import cv2
+import numpy as np
+
+from tracker.api import Settings, Tracker
+from tracker.fitting import algebra
+from tracker.fitting.basis import aligned_zeros
+from tracker.fitting.simd import LANES, item, total, zeros
+from tracker.tracking.person import Person
+from tracker.tracking.pose import default_camera
+
+HEIGHTS = (480, 1080, 2160)
+ROWS, COLUMNS, ROUNDS = 800, 48, 200_000
+
+
+def held_ms(frames, faces=1):
+    tracker = Tracker(Settings(max_faces=faces))
+    results = [tracker.update(frame) for frame in frames][30:]
+    return np.mean([result.track_ms for result in results if len(result.faces) == faces])
+
+
+def measuring_ms(frames):
+    """Pose and openness, taken again on a second person who shares the track."""
+    tracker, spent, twin = Tracker(), [], None
+    for frame in frames:
+        if tracker.update(frame).faces:
+            twin = twin or Person(0, tracker.people[0].track)
+            started = perf_counter()
+            twin.measure(default_camera(*frame.shape), "")
+            spent.append(perf_counter() - started)
+    return 1000 * np.mean(spent)
+
+
+def best_seconds(function, *arguments):
+    times = []
+    for _ in range(50):
+        started = perf_counter()
+        function(*arguments)
+        times.append(perf_counter() - started)
+    return min(times)
+
+
+def multiply_adds(values):
+    """Ten independent chains keep both multiply-add units busy."""
+    a = b = c = d = e = f = g = h = i = j = zeros()
+    x = zeros() + item(values, 0)
+    for _ in range(ROUNDS):
+        a, b, c, d, e = a * x + 1.0, b * x + 2.0, c * x + 3.0, d * x + 4.0, e * x + 5.0
+        f, g, h, i, j = f * x + 6.0, g * x + 7.0, h * x + 8.0, i * x + 9.0, j * x + 10.0
+    return total(a + b + c + d + e + f + g + h + i + j)
+
+
+def arithmetic():
+    import numba
+
+    peak = 2 * 10 * LANES * ROUNDS / best_seconds(numba.njit(multiply_adds), np.float32([0.5])) / 1e9
+    rows = aligned_zeros((ROWS, COLUMNS))
+    done = sum(8 * (COLUMNS - i // LANES * LANES) for i in range(0, COLUMNS, 8)) * 2 * ROWS
+    rate = done / best_seconds(algebra.gram, rows, ROWS, np.empty((COLUMNS, COLUMNS), np.float32)) / 1e9
+    print(f"Hessian product: {rate:.0f} GFLOP/s, {rate / peak:.0%} of this core's {peak:.0f} with {LANES} lanes")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("video")
+    frames = list(common.grey_frames(parser.parse_args().video, 300))
+    common.prepare()
+    for height in HEIGHTS:
+        scale = height / len(frames[0])
+        print(f"{height}p: {held_ms(cv2.resize(frame, None, fx=scale, fy=scale) for frame in frames):.3f} ms")
+    for faces in (1, 2, 4, 8):
+        print(f"{faces} faces: {held_ms((np.tile(frame, faces) for frame in frames), faces):.3f} ms")
+    print(f"pose and openness: {measuring_ms(frames):.4f} ms")
+    arithmetic()
+
+
+if __name__ == "__main__":
+    main()

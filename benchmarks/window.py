@@ -1,0 +1,54 @@
+"""The window's start, CPU share, lag and memory, on camera 0 or on any source."""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+STARTED = time.perf_counter()
+SETTLING, MEASURING = 3, 10  # seconds
+
+
+def main():
+    import common
+    from PySide6.QtCore import QEventLoop, QTimer
+    from PySide6.QtWidgets import QApplication
+
+    from tracker.gui.preferences import PreferenceFile
+    from tracker.gui.window import Window
+
+    def run(seconds):
+        loop = QEventLoop()
+        QTimer.singleShot(int(1000 * seconds), loop.quit)
+        loop.exec()
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("source", nargs="?")
+    source = parser.parse_args().source
+    common.use_one_thread()
+    QApplication([])
+    with tempfile.TemporaryDirectory() as folder:
+        window = Window(PreferenceFile(Path(folder, "settings.json")))
+        window.open_source(source)
+        window.show()
+        for stage, reached in (("picture", lambda: window.snapshot), ("tracking", lambda: window.snapshot.lanes)):
+            while not reached():
+                run(0.02)
+            print(f"{stage} after {time.perf_counter() - STARTED:.2f} s")
+        run(SETTLING)
+        first, cpu, lags = window.snapshot, time.process_time(), []
+        view = window.stage.grid.views[0]
+        paint = view.paintEvent
+        view.paintEvent = lambda event: (paint(event), lags.append(time.perf_counter() - window.snapshot.timestamp))
+        run(MEASURING)
+        share, last = (time.process_time() - cpu) / MEASURING, window.snapshot
+        print(f"{share:.1%} of one core at {(last.number - first.number) / (last.timestamp - first.timestamp):.1f} fps")
+        print(
+            f"{len(lags) / MEASURING:.1f} pictures painted a second, the latest {1000 * (max(lags) - min(lags)):.0f} ms later than the promptest"
+        )
+        print(f"{common.resident_mb():.0f} MB, {len(last.lane.result.faces)} faces")
+        window.close()
+
+
+if __name__ == "__main__":
+    main()
