@@ -43,9 +43,7 @@ def main():
         run(MEASURING)
         share, last = (time.process_time() - cpu) / MEASURING, window.snapshot
         print(f"{share:.1%} of one core at {(last.number - first.number) / (last.timestamp - first.timestamp):.1f} fps")
-        print(
-            f"{len(lags) / MEASURING:.1f} pictures painted a second, the latest {1000 * (max(lags) - min(lags)):.0f} ms later than the promptest"
-        )
+        print(f"{len(lags) / MEASURING:.1f} painted a second, with lag within {1000 * (max(lags) - min(lags)):.0f} ms")
         print(f"{common.resident_mb():.0f} MB, {len(last.lane.result.faces)} faces")
         window.close()
 

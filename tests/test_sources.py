@@ -175,6 +175,13 @@ def test_a_face_under_transparency_is_not_seen(portrait, tmp_path):
     assert not next(track(tmp_path / "hidden.png")).faces
 
 
+def test_an_animated_image_is_not_taken_for_its_first_frame(portrait, tmp_path):
+    first, second = (Image.fromarray(picture) for picture in (portrait[0], 255 - portrait[0]))
+    first.save(tmp_path / "a.png", save_all=True, append_images=[second])
+    with pytest.raises(SourceError, match="several frames"):
+        points(tmp_path / "a.png")
+
+
 def test_frames_numbered_without_padding(clip, clean, tmp_path):
     for frame in frames(clip):
         Image.fromarray(frame.grey).save(tmp_path / f"f{frame.number}.png")

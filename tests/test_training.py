@@ -72,7 +72,8 @@ def test_a_bad_pts_is_named(tmp_path, text, cause):
 
 
 def test_imglab_parts_sort_by_number_and_may_be_missing(tmp_path):
-    boxes = "<box><part name='10' x='5' y='6'/><part name='2' x='1' y='2'/></box><box><part name='02' x='3' y='4'/></box><box/>"
+    boxes = "<box><part name='10' x='5' y='6'/><part name='2' x='1' y='2'/></box>"
+    boxes += "<box><part name='02' x='3' y='4'/></box><box/>"
     (tmp_path / "a.xml").write_text(
         f"<dataset><images><image file='in\\é.jpg'>{boxes}</image></images></dataset>", encoding="utf-8"
     )

@@ -73,8 +73,8 @@ def user(qtbot, window):
         until(face)
 
     def choose(name):
-        assert window.menus.actions[name].isEnabled()
-        window.menus.actions[name].trigger()
+        assert window.menus.named[name].isEnabled()
+        window.menus.named[name].trigger()
 
     return SimpleNamespace(until=until, face=face, press=press, paused_on=paused_on, on_camera=on_camera, choose=choose)
 
@@ -98,7 +98,7 @@ def test_keys_switch_the_algorithm_without_losing_the_face(window, user, webcam)
     for key, name in reversed(list(enumerate(ALGORITHMS, 1))):
         user.press(str(key))
         user.until(lambda name=name: window.snapshot.lane.result.algorithm == name)
-        assert (user.face().id, window.menus.algorithm.currentText()) == (0, name)
+        assert (user.face().id, window.toolbar.algorithm.currentText()) == (0, name)
     series = window.engine.history.series()["fit_ms"]
     assert not np.isnan(series[np.argmax(~np.isnan(series)) : -1]).any()
     user.until(lambda: "fps" in window.readout.rate.text() and "ms" in window.readout.fit.text())

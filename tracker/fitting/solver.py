@@ -52,7 +52,7 @@ def _place(shape: np.ndarray, placement: np.ndarray, vertices: np.ndarray) -> fl
 def _normalise(image: np.ndarray, owner: np.ndarray, weights: np.ndarray, basis: Basis) -> bool:
     """Give the pixels under the mesh mean 0 and contrast 1. False if there is nothing to see."""
     triangles, trust = basis.triangles, basis.trust
-    count = first = second = 0.0
+    count = first = second = np.float64(0)
     for y in range(image.shape[0]):
         for x in range(image.shape[1]):
             if owner[y, x] >= 0:

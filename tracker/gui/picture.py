@@ -16,6 +16,7 @@ from tracker.tracking.results import Face
 
 ZOOM_SPAN = 2.0  # face widths across the view's shorter side
 ZOOM_EASE = 0.15  # the share of the way to the face that the zoomed view moves in a frame
+WORTH_ENLARGING = 1.2  # a smaller gain in size does not repay the blur and the work
 BLOCKY_FROM = 4  # screen pixels a frame pixel, from which they are shown as the squares that they are
 INSET_SHARE, PAD = 0.24, 8
 Align = Qt.AlignmentFlag
@@ -48,6 +49,7 @@ class Framing:
         height, width = size[:2]
         if self.window is None:
             x, y, scale = (width - 1) / 2, (height - 1) / 2, min(view[0] / width, view[1] / height)
+            scale = 1.0 if 1 < scale < WORTH_ENLARGING else scale
         else:
             x, y, scale = self.window[0], self.window[1], min(view) / self.window[2]
         across = -scale if self.mirror else scale
@@ -75,6 +77,7 @@ class PictureView(QWidget):
         self._snapshot: Snapshot | None = None
         self._lane: LaneView | None = None
         self._layers: frozenset[str] = frozenset()
+        self._buffers: list[np.ndarray | None] = [None] * 3
 
     def show_lane(self, snapshot: Snapshot, lane: LaneView | None, layers: frozenset[str]) -> None:
         self._snapshot, self._lane, self._layers = snapshot, lane, layers
@@ -91,7 +94,8 @@ class PictureView(QWidget):
             if not (snapshot := self._snapshot):
                 painter.fillRect(self.rect(), STAGE)
                 return
-            self._paint_picture(painter, snapshot.picture)
+            compared = len(snapshot.lanes) > 1  # their captions get a strip of their own, clear of the faces
+            self._paint_picture(painter, snapshot.picture, compared * (3 * self.fontMetrics().height() + 2 * PAD))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if lane := self._lane:
                 for face in lane.result.faces:
@@ -108,21 +112,16 @@ class PictureView(QWidget):
                     painter, f"● REC {minutes}:{seconds:02d}", Align.AlignRight | Align.AlignTop, QColor(200, 20, 20)
                 )
 
-    def _paint_picture(self, painter: QPainter, picture: np.ndarray) -> None:
+    def _paint_picture(self, painter: QPainter, picture: np.ndarray, strip: int) -> None:
         """OpenCV scales it to the screen's own pixels, several times faster than Qt would."""
-        left, top, right, bottom, self.to_view = self._framing.crop(picture.shape, (self.width(), self.height()))
+        left, top, right, bottom, self.to_view = self._framing.crop(
+            picture.shape, (self.width(), max(self.height() - strip, 1))
+        )
+        self.to_view[1, 2] += strip
         scale, ratio, covered = self.to_view[1, 1], self.devicePixelRatioF(), QRegion()
         if left < right and top < bottom:
             size = max(round((right - left) * scale * ratio), 1), max(round((bottom - top) * scale * ratio), 1)
-            part = picture[top:bottom, left:right]
-            if scale * ratio < 1:
-                part = cv2.resize(part, size, interpolation=cv2.INTER_LINEAR)
-            part = cv2.cvtColor(part, cv2.COLOR_BGR2BGRA)
-            part = cv2.flip(part, 1) if self._framing.mirror else part
-            if scale * ratio >= 1:
-                part = cv2.resize(
-                    part, size, interpolation=cv2.INTER_NEAREST_EXACT if scale >= BLOCKY_FROM else cv2.INTER_LINEAR
-                )
+            part = self._scaled(picture[top:bottom, left:right], size, blocky=scale >= BLOCKY_FROM)
             image = QImage(part.data, *size, part.strides[0], QImage.Format.Format_RGB32)
             image.setDevicePixelRatio(ratio)
             x = self.to_view[0, 0] * ((right if self._framing.mirror else left) - 0.5) + self.to_view[0, 2]
@@ -134,6 +133,19 @@ class PictureView(QWidget):
             painter.fillRect(border, STAGE)
         if not covered.isEmpty():
             painter.drawImage(corner, image)
+
+    def _scaled(self, part: np.ndarray, size: tuple[int, int], blocky: bool) -> np.ndarray:
+        """In Qt's own pixel format. The buffers are kept, since fresh memory costs more than filling it."""
+        buffers, enlarged = self._buffers, size[0] > part.shape[1]
+        if size[0] < part.shape[1]:
+            part = buffers[0] = cv2.resize(part, size, buffers[0])
+        part = buffers[1] = cv2.cvtColor(part, cv2.COLOR_BGR2BGRA, buffers[1])
+        if self._framing.mirror:
+            cv2.flip(part, 1, part)
+        if enlarged or len(part) != size[1]:
+            interpolation = cv2.INTER_NEAREST_EXACT if blocky else cv2.INTER_LINEAR
+            part = buffers[2] = cv2.resize(part, size, buffers[2], interpolation=interpolation)
+        return part
 
     def _paint_face(self, painter: QPainter, face: Face, size: tuple[int, ...], named: bool) -> None:
         unit = min(max(float(np.ptp(face.points[:, 0])) * self.to_view[1, 1] / 220, 0.55), 1.6)

@@ -2,16 +2,17 @@
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QToolButton
 
 from tracker.model.file import shipped_model
 from tracker.outputs.marks import BLUE, YELLOW
 
 STAGE = QColor(22, 24, 28)  # behind the picture, in either theme
+ON_STYLE = f"QToolButton {{ background: rgb{BLUE}; color: white; border: 1px solid rgb{BLUE}; padding: 2px }}"
 Role = QPalette.ColorRole
 PALETTES = {  # window, base, text, dim text
     "light": ("#f0f0f0", "#ffffff", "#1b1b1b", "#8a8a8a"),
-    "dark": ("#303236", "#222427", "#e8e8e8", "#84878c"),
+    "dark": ("#45484e", "#26282c", "#e8e8e8", "#96999e"),
 }
 
 
@@ -31,7 +32,14 @@ def apply_theme(name: str) -> None:
         palette.setColor(Role.PlaceholderText, dim)
         palette.setColor(Role.Highlight, QColor(*BLUE))
         palette.setColor(Role.HighlightedText, QColor("white"))
+        palette.setColor(Role.Accent, QColor(*BLUE))
         QApplication.setPalette(palette)
+
+
+def mark_when_on(button: QToolButton) -> None:
+    """A pressed tool button hardly shows in a dark palette, so it takes the highlight colour."""
+    button.toggled.connect(lambda on: button.setStyleSheet(ON_STYLE if on else ""))
+    button.setStyleSheet(ON_STYLE if button.isChecked() else "")
 
 
 def icon() -> QIcon:

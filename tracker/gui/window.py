@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QToolButton, QVBoxLayout, QWidget
 
 from tracker.errors import OutputError
 from tracker.gui import commands, theme
@@ -20,12 +20,13 @@ from tracker.gui.panels import Details, Guide, Readout
 from tracker.gui.preferences import RECENT, PreferenceFile, Preferences
 from tracker.gui.sinks import Sinks
 from tracker.gui.stage import Stage, plain_label
+from tracker.gui.toolbar import Toolbar
 from tracker.gui.transport import SPEEDS, Transport
 from tracker.model.aam import Model
 from tracker.sources.address import DEMO, Address
 from tracker.sources.camera import ask_permission
 
-READOUT_MS = 125  # numbers that change faster cannot be read, and plots cost more than a fit
+READOUT_MS = 160  # numbers that change faster cannot be read, and plots cost more than a fit
 NOTICE_MS, SAVE_MS = 8000, 1000
 ERROR_STYLE = "background: #b3261e; color: white; padding: 6px"
 
@@ -48,7 +49,7 @@ class Window(QMainWindow):
         self._save_timer = QTimer(self, singleShot=True, interval=SAVE_MS, timeout=self._save)
         self._banner_timer = QTimer(self, singleShot=True, interval=2 * NOTICE_MS, timeout=self.banner.hide)
         theme.apply_theme(self.preferences.theme)
-        self.resize(880, 700)
+        self.resize(800, 630)
         self.restoreGeometry(QByteArray.fromBase64(self.preferences.geometry.encode(errors="replace")))
         self.apply(self.preferences)
         self._show_state(self.state)
@@ -56,7 +57,11 @@ class Window(QMainWindow):
             self.notify(Notice(store.complaint, error=True))
 
     def _build(self) -> None:
-        actions = self.menus.actions
+        actions = self.menus.named
+        self.toolbar = Toolbar(actions)
+        self.toolbar.algorithm.currentTextChanged.connect(lambda name: self.change(algorithm=name))
+        self.toolbar.downscale.valueChanged.connect(lambda factor: self.change(downscale=factor))
+        self.addToolBar(self.toolbar)
         self.stage = Stage([actions[name] for name in ("open", "demo", "camera")])
         self.transport = Transport(*(actions[name] for name in ("back", "play", "forward", "loop")))
         self.readout, self.details, self.guide = Readout(), Details(), Guide(actions["finish"], actions["abandon"])
@@ -80,6 +85,8 @@ class Window(QMainWindow):
         column.addWidget(self.readout)
         self.statusBar().addPermanentWidget(self.export)
         self.statusBar().addPermanentWidget(self.summary)
+        for button in self.findChildren(QToolButton):
+            theme.mark_when_on(button)
         self.setWindowIcon(theme.icon())
         self.setAcceptDrops(True)
         self.stage.setFocus()
@@ -108,6 +115,7 @@ class Window(QMainWindow):
         if preferences != self.preferences:
             self._save_timer.start()
         self.preferences = preferences
+        self.toolbar.show_preferences(preferences)
         self.details.setVisible(preferences.details)
         self._configure()
         self._draw()
@@ -175,7 +183,9 @@ class Window(QMainWindow):
             self.details.show_inside(None, False)
         if state.trouble:
             waiting = (
-                "\nIt will show as soon as it is back." if self.address and self.address.camera is not None else ""
+                ".\nThe picture will come as soon as the camera does."
+                if self.address and self.address.camera is not None
+                else ""
             )
             self.stage.say(_sentence(state.trouble) + waiting)
         if opened and self.address and self.address.name == state.name != DEMO and (path := self.address.path):

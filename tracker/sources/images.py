@@ -35,6 +35,8 @@ def read_image(path: Path) -> Image.Image:
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path) as opened:
             check_frame_size(*opened.size, str(path))
+            if getattr(opened, "is_animated", False) and opened.format != "MPO":  # a phone's JPEG with a preview
+                raise SourceError(f"{path}: an image with several frames; convert it to a video or a folder of frames")
             image = ImageOps.exif_transpose(opened)
     except UnidentifiedImageError as error:
         raise SourceError(f"{path}: not an image, or a damaged one") from error

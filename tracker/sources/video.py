@@ -1,6 +1,5 @@
 """Video files and streams, through PyAV."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import partial
@@ -11,12 +10,11 @@ import av
 from tracker.errors import SourceError
 from tracker.limits import MAX_FRAME_PIXELS, check_frame_size
 from tracker.sources.base import DEFAULT_RATE, Frame, Source
+from tracker.sources.packets import DAMAGED, DamageError, frame_times, whole_frames
 from tracker.sources.upright import Upright
 
 TEXT_CODECS = {"ansi", "bintext", "xbin", "idf"}  # FFmpeg would draw a text file as a video
 TIMEOUT = 8.0  # seconds of silence from a stream
-SHORTFALL = 0.25  # seconds by which a file may end before the length that it declares
-HOLE_BYTES, HOLE_FRAMES = 1024, 4.5  # more than headers between packets, and more than frames are reordered
 INDEX_CHECK = 4  # frames that are decoded to check the packets' times against
 DECODE_AHEAD = 12  # frames within which decoding on is quicker than seeking
 
@@ -50,7 +48,11 @@ class Video(Source):
             raise
         self._stream.codec_context.options = options
         self._stream.thread_count, self._stream.thread_type = self._threads, "AUTO"
-        self._frames, self._done, self._timestamp = self._decode(), 0, 0.0
+        self._frames, self._done, self._timestamp = (
+            whole_frames(self._container, self._stream, self.rate, self._remote),
+            0,
+            0.0,
+        )
         self._next: av.VideoFrame | None = None
 
     def _choose_stream(self) -> av.VideoStream:
@@ -66,70 +68,6 @@ class Video(Source):
         check_frame_size(stream.codec_context.width, stream.codec_context.height, self.name)
         return stream
 
-    def _decode(self) -> Iterator[av.VideoFrame]:
-        """Frames before the first whole one are skipped, as in a recording that starts between keyframes."""
-        started, end = False, 0
-        for packet in self._packets():
-            end = max(end, (packet.pts or packet.dts or 0) + (packet.duration or 0))
-            try:
-                frames = packet.decode() if packet.size or packet.dts is None else []
-            except av.InvalidDataError:
-                if started and not self.live:
-                    raise
-                continue
-            for frame in frames:
-                if frame.is_corrupt and not self.live:
-                    if started:
-                        raise self._stopped("the video is damaged")
-                    continue
-                started = True
-                yield frame
-        if not started and not self._done:
-            raise SourceError(f"{self.name}: holds no frame that can be decoded")
-        declared = self._declared_end()
-        if declared and float(end * (self._stream.time_base or 0)) < declared - SHORTFALL - 1 / self.rate:
-            raise self._stopped(f"the video is cut short: it should last {declared - self._start():.1f} s")
-
-    def _packets(self) -> Iterator[av.Packet]:
-        """Matroska's reader steps over damage in silence: a hole in both bytes and time gives it away."""
-        if self._remote or "matroska" not in self._container.format.name:
-            yield from self._container.demux(self._stream)
-            return
-        read, last, hole = None, None, False
-        for packet in self._container.demux():
-            if packet.pos is not None:
-                hole |= read is not None and packet.pos - read > HOLE_BYTES
-                # An alpha plane is stored beside its packet, and its size is not told.
-                read = (
-                    None
-                    if packet.has_sidedata("matroska_block_additional")
-                    else max(read or 0, packet.pos) + packet.size
-                )
-            if packet.stream.index == self._stream.index:
-                if (
-                    hole
-                    and last is not None
-                    and packet.pts
-                    and (packet.pts - last) * packet.time_base > HOLE_FRAMES / self.rate
-                ):
-                    raise self._stopped("the video is damaged")
-                last, hole = max(packet.pts or 0, last or 0), False
-                yield packet
-
-    def _start(self) -> float:
-        return float((self._stream.start_time or 0) * (self._stream.time_base or 0))
-
-    def _declared_end(self) -> float | None:
-        """Only from containers that state a length; the others' is a guess from the file's size."""
-        stream, kind = self._stream, self._container.format.name
-        if "matroska" in kind:
-            if stated := re.fullmatch(r"(\d+):(\d+):([\d.]+)", stream.metadata.get("DURATION", "")):
-                return 3600 * int(stated[1]) + 60 * int(stated[2]) + float(stated[3])
-            return (self._container.duration or 0) / av.time_base if len(self._container.streams) == 1 else None
-        if stream.frames and stream.time_base and (kind == "avi" or "mp4" in kind):
-            return self._start() + float((stream.frames if kind == "avi" else stream.duration or 0) * stream.time_base)
-        return None
-
     def _stopped(self, cause: str) -> SourceError:
         return SourceError(f"{self.name}: stopped after frame {self._done} ({self._timestamp:.2f} s): {cause}")
 
@@ -137,11 +75,15 @@ class Video(Source):
         frame, self._next = self._next, None
         try:
             return frame or next(self._frames, None)
+        except DamageError as error:
+            raise self._stopped(str(error)) from None
         except (av.FFmpegError, OSError) as error:
-            raise self._stopped(_explain(error, "the video is damaged")) from None
+            raise self._stopped(_explain(error, DAMAGED)) from None
 
     def _advance(self) -> av.VideoFrame | None:
         if (frame := self._pull()) is None:
+            if self._upright is None:
+                raise SourceError(f"{self.name}: holds no frame that can be decoded")
             return None
         if self._upright is None:
             self._upright = Upright(frame, float(self._stream.sample_aspect_ratio or 1), self.name)
@@ -197,7 +139,7 @@ class Video(Source):
                 break
             try:
                 self._container.seek(self._times[before - margin], stream=self._stream)
-                self._frames, self._next = self._decode(), None
+                self._frames, self._next = whole_frames(self._container, self._stream, self.rate, self._remote), None
                 frame = self._pull()
             except (av.FFmpegError, SourceError):
                 continue
@@ -221,17 +163,3 @@ def _explain(error: av.FFmpegError | OSError, invalid: str) -> str:
     if isinstance(error, av.ExitError):
         return f"no data for {TIMEOUT:.0f} s"
     return invalid if isinstance(error, av.InvalidDataError | av.EOFError) else str(error.strerror)
-
-
-def frame_times(packets: list[int | None], firsts: list[int | None]) -> list[int]:
-    """Every frame's time from the packets' times; none unless they agree with the first decoded frames."""
-    times, checks = (sorted(time for time in group if time is not None) for group in (packets, firsts))
-    if not checks or len(set(times)) < len(packets) or checks != firsts:
-        return []
-    times = [time for time in times if time >= checks[0]]
-    if times[: len(checks)] != checks and len(checks) > 1:  # interlaced video may have a packet for each field
-        fields, times = times, times[:1]
-        for time in fields:
-            if time - times[-1] > 0.75 * (checks[1] - checks[0]):
-                times.append(time)
-    return times if times[: len(checks)] == checks else []

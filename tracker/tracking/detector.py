@@ -98,7 +98,7 @@ class Sweep:
         self._next = 0
 
     def step(self, frame: np.ndarray, budget: float) -> Iterator[list[Candidate]]:
-        """The candidates of about `budget` level pixels, in lots from the largest faces down, each scanned on demand."""
+        """Candidates from about `budget` level pixels, scanned on demand, in lots from the largest faces down."""
         tiles, spent, coarse = pyramid(*frame.shape), 0, 0
         while coarse < len(tiles) and spent + tiles[coarse].cost <= COARSE_SHARE * budget:
             spent, coarse = spent + tiles[coarse].cost, coarse + 1

@@ -1,6 +1,5 @@
 """New faces from labelled ones: other poses, shut eyes, open mouths, sideways glances, glasses."""
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 
@@ -8,10 +7,10 @@ from tracker.model import scheme
 from tracker.model.geometry import fit_similarity, invert, scale_of, transform
 from tracker.model.warp import triangulate, warp_image
 from tracker.training.depth import rough_depth
+from tracker.training.networks.painting import glance, paint_glasses, paint_lashes, paint_mouth, paint_whiskers
 from tracker.training.networks.stills import Still, Stills
 
 DEPTH = rough_depth()
-SUBPIXEL_BITS = 4
 _AROUND = np.linspace(0, 2 * np.pi, 14, endpoint=False)
 _CIRCLE = np.c_[np.cos(_AROUND), np.sin(_AROUND)]
 FOREHEAD = np.array([(-0.36, -0.68), (-0.13, -0.76), (0.13, -0.76), (0.36, -0.68)])
@@ -27,7 +26,7 @@ def vary(still: Still, stills: Stills, random: Generator) -> Still:
     placement = fit_similarity(stills.reference, still.points)
     image, points = still.image.copy(), still.points.copy()
     if random.random() < 0.45:
-        _glance(image, points, random.normal(0, 0.13), random.normal(0, 0.13) * (random.random() < 0.1))
+        glance(image, points, random.normal(0, 0.13), random.normal(0, 0.13) * (random.random() < 0.1))
     before = transform(invert(placement), points)[: scheme.IBUG_POINTS]
     after, opened, shut = express(before, random)
     pupils = transform(invert(placement), points[scheme.IBUG_POINTS :])
@@ -44,11 +43,11 @@ def vary(still: Still, stills: Stills, random: Generator) -> Still:
     if opened:
         paint_mouth(image, points, width, random)
     if random.random() < 0.14:
-        _paint_whiskers(image, points, width, random)
+        paint_whiskers(image, points, width, random)
     for eye in shut:
         paint_lashes(image, points[eye], width, random)
     if random.random() < 0.1:
-        _paint_glasses(image, points, width, random)
+        paint_glasses(image, points, width, random)
     return Still(image, points, still.studio)
 
 
@@ -100,106 +99,3 @@ def _reshape(shape: np.ndarray, random: Generator) -> np.ndarray:
         pull = np.exp(-((shape - random.uniform(-0.5, 0.5, 2)) ** 2).sum(axis=1) / (2 * 0.22**2))
         shape = shape + pull[:, None] * random.normal(0, 0.016, 2)
     return shape
-
-
-def _fixed(points: np.ndarray) -> np.ndarray:
-    return np.asarray(np.round(points * 2**SUBPIXEL_BITS), np.int32)
-
-
-def _blend(image: np.ndarray, paint: np.ndarray, polygon: np.ndarray) -> None:
-    """Show `paint` inside a polygon, with a soft edge."""
-    mask = np.zeros_like(image)
-    cv2.fillPoly(mask, [_fixed(polygon)], (255,), cv2.LINE_AA, SUBPIXEL_BITS)
-    share = cv2.GaussianBlur(mask, (3, 3), 0.7).astype(np.float32) / 255
-    image[:] = cv2.blendLinear(paint, image, share, 1 - share)
-
-
-def _skin(image: np.ndarray, point: np.ndarray) -> float:
-    return float(cv2.getRectSubPix(image, (9, 9), (float(point[0]), float(point[1]))).mean())
-
-
-def _glance(image: np.ndarray, points: np.ndarray, shift: float, squint: float) -> None:
-    """Slide each iris sideways by `shift` eye widths, stretching the white beside it."""
-    columns = np.arange(image.shape[1], dtype=np.float32)
-    for eye, pupil, side in ((scheme.RIGHT_EYE, scheme.RIGHT_PUPIL, 1), (scheme.LEFT_EYE, scheme.LEFT_PUPIL, -1)):
-        start, end, middle = points[eye[0], 0], points[eye[3], 0], points[pupil, 0]
-        radius = 0.2 * (end - start)
-        moved = np.clip(middle + (shift + side * squint) * (end - start), start + 1.15 * radius, end - 1.15 * radius)
-        if radius < 2 or not start + radius < middle < end - radius:
-            continue
-        knots = [[-1e4, start, centre - radius, centre + radius, end, 1e4] for centre in (moved, middle)]
-        across = np.interp(columns, knots[0], knots[1]).clip(0, len(columns) - 1.001)
-        whole, part = across.astype(int), across % 1
-        _blend(image, (image[:, whole] * (1 - part) + image[:, whole + 1] * part).astype(np.uint8), points[eye])
-        points[pupil, 0] = moved
-
-
-def paint_mouth(image: np.ndarray, points: np.ndarray, width: float, random: Generator) -> None:
-    skin = _skin(image, points[29])
-    inside = np.full_like(image, int(skin * random.uniform(0.05, 0.35)))
-    teeth = min(skin * random.uniform(0.75, 1.5), 245)
-    gap = np.linalg.norm(points[66] - points[62])
-    tongue = (skin * random.uniform(0.15, 0.7),)
-    cv2.circle(inside, points[66].astype(int).tolist(), int(gap * random.uniform(0.2, 0.6)), tongue, -1)
-    inside = cv2.GaussianBlur(inside, (7, 7), 0)
-    for lip, chance, height, light in (([60, 67, 66, 65, 64], 0.45, 0.1, 0.8), ([60, 61, 62, 63, 64], 0.7, 0.13, 1)):
-        if random.random() < chance:
-            thickness = max(1, int(min(width * height, float(gap)) * random.uniform(0.25, 1)))
-            row = points[lip] + (points[lip].mean(axis=0) - points[lip]) * random.uniform(0.1, 0.4)
-            cv2.polylines(inside, [_fixed(row)], False, (teeth * light,), thickness, cv2.LINE_AA, SUBPIXEL_BITS)
-    shadow = (skin * random.uniform(0.2, 0.6),)
-    cv2.polylines(inside, [_fixed(points[60:68])], True, shadow, 1, cv2.LINE_AA, SUBPIXEL_BITS)
-    _blend(image, cv2.GaussianBlur(inside, (3, 3), 0), points[60:68])
-
-
-def _paint_whiskers(image: np.ndarray, points: np.ndarray, width: float, random: Generator) -> None:
-    """A moustache, and often a beard."""
-    mask = np.zeros_like(image)
-    corners = points[[48, 54]] + (points[[48, 54]] - points[[54, 48]]) * random.uniform(0, 0.2)
-    top = points[35:30:-1] + (points[53:48:-1] - points[35:30:-1]) * random.uniform(0.1, 0.5)
-    cv2.fillPoly(mask, [_fixed(np.vstack([corners[0], points[48:55], corners[1], top]))], (255,), shift=SUBPIXEL_BITS)
-    if random.random() < 0.6:
-        ear = int(random.integers(2, 7))
-        cv2.fillPoly(
-            mask, [_fixed(np.vstack([points[ear : 17 - ear], points[54:60], points[48]]))], (255,), shift=SUBPIXEL_BITS
-        )
-    cover = cv2.GaussianBlur(mask, (0, 0), width * 0.015) / 255
-    cover *= (
-        1
-        - cv2.blur(cv2.fillPoly(np.zeros_like(image), [_fixed(points[48:60])], (255,), shift=SUBPIXEL_BITS), (2, 2))
-        / 255
-    )
-    hairs = cv2.resize(random.uniform(0.7, 1.2, (64, 128)), image.shape[::-1])
-    image[:] = image * (1 - cover * hairs * random.uniform(0.25, 0.8))
-
-
-def paint_lashes(image: np.ndarray, eye: np.ndarray, width: float, random: Generator) -> None:
-    """Cover what is left of a shut eye's white."""
-    drawn = image.copy()
-    dark = (_skin(image, eye.mean(axis=0)) * random.uniform(0.3, 0.8),)
-    cv2.polylines(drawn, [_fixed(eye)], True, dark, max(1, round(width / 110)), cv2.LINE_AA, SUBPIXEL_BITS)
-    image[:] = cv2.addWeighted(drawn, 0.7, image, 0.3, 0)
-
-
-def _paint_glasses(image: np.ndarray, points: np.ndarray, width: float, random: Generator) -> None:
-    drawn = image.copy()
-    along = (points[45] - points[36]) / 0.62
-    axes = np.array([along, (-along[1], along[0])])
-    around = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-    circle = np.c_[np.cos(around), np.sin(around)]
-    size = random.uniform(0.15, 0.19), random.uniform(0.08, 0.14)
-    lens = (np.sign(circle) * np.abs(circle) ** random.uniform(0.4, 1) * size + (0, random.uniform(0, 0.04))) @ axes
-    right, left = (lens + points[eye].mean(axis=0) for eye in (scheme.RIGHT_EYE, scheme.LEFT_EYE))
-    if random.random() < 0.5:  # a reflection
-        for rim in (right, left):
-            glint = (
-                rim[random.integers(24)] * 0.5
-                + rim.mean(axis=0) * 0.5
-                + (rim - rim.mean(axis=0)) * random.uniform(0.1, 0.5)
-            )
-            cv2.fillPoly(drawn, [_fixed(glint)], (random.uniform(150, 255),), cv2.LINE_AA, SUBPIXEL_BITS)
-        drawn = cv2.addWeighted(drawn, 0.5, image, 0.5, 0)
-    bars = [np.array(pair) for pair in ((right[23], left[13]), (right[13], points[0]), (left[23], points[16]))]
-    shade, thickness = (255 * random.random() ** 3,), max(1, round(width * random.uniform(0.005, 0.03)))
-    cv2.polylines(drawn, [_fixed(p) for p in (right, left, *bars)], True, shade, thickness, cv2.LINE_AA, SUBPIXEL_BITS)
-    image[:] = cv2.addWeighted(drawn, 0.85, image, 0.15, 0)

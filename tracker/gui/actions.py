@@ -1,0 +1,109 @@
+"""Actions that hold no state of their own: `refresh` sets them from the window's."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from tracker.errors import RaftrackError
+from tracker.gui.events import Notice
+
+if TYPE_CHECKING:
+    from tracker.gui.window import Window
+
+Key = QKeySequence.StandardKey
+
+
+class Actions:
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self.named: dict[str, QAction] = {}
+        self._checks: dict[str, Callable[[], bool]] = {}
+        self._enablers: dict[str, Callable[[], object]] = {}
+
+    def add(
+        self,
+        menu: QMenu,
+        name: str,
+        text: str,
+        run: Callable[..., object],
+        keys: Any = None,
+        tip: str = "",
+        *,
+        checked: Callable[[], bool] | None = None,
+        enabled: Callable[[], object] | None = None,
+        short: str = "",
+    ) -> QAction:
+        """`run` is given the new state if the action can be `checked`."""
+        action = self.named[name] = menu.addAction(text)
+        if keys is not None:
+            action.setShortcuts(keys if isinstance(keys, Key) else [QKeySequence(key) for key in keys.split()])
+        action.setIconText(short)
+        shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip((tip or text.replace("&", "").rstrip("…")) + (f" ({shortcut})" if shortcut else ""))
+        action.setCheckable(bool(checked))
+        action.triggered.connect(lambda on: self._run(partial(run, on) if checked else run))
+        menu.setToolTipsVisible(True)
+        if checked:
+            self._checks[name] = checked
+        if enabled:
+            self._enablers[name] = enabled
+        return action
+
+    def _run(self, work: Callable[[], object]) -> None:
+        try:
+            work()
+        except RaftrackError as error:
+            self._window.notify(Notice(str(error), error=True))
+        self.refresh()
+
+    def switch(self, menu: QMenu, name: str, text: str, keys: str, tip: str, **more: Any) -> None:
+        """An action for one of the on/off preferences."""
+        window = self._window
+        self.add(
+            menu,
+            name,
+            text,
+            lambda on: window.change(**{name: on}),
+            keys,
+            tip,
+            checked=lambda: getattr(window.preferences, name),
+            **more,
+        )
+
+    def choice(self, menu: QMenu, field: str, value: str, text: str, keys: str | None = None, tip: str = "") -> QAction:
+        window = self._window
+        return self.add(
+            menu,
+            value,
+            text,
+            lambda _: window.change(**{field: value}),
+            keys,
+            tip,
+            checked=lambda: getattr(window.preferences, field) == value,
+        )
+
+    def member(
+        self, menu: QMenu, field: str, value: str, text: str, keys: str | None, order: Any, least: int = 0
+    ) -> None:
+        """An action for whether a preference's list holds `value`."""
+        window = self._window
+
+        def toggle(on: bool) -> None:
+            chosen = tuple(
+                item for item in order if (on if item == value else item in getattr(window.preferences, field))
+            )
+            if len(chosen) >= least:
+                window.change(**{field: chosen})
+
+        self.add(
+            menu, f"{field} {value}", text, toggle, keys, checked=lambda: value in getattr(window.preferences, field)
+        )
+
+    def refresh(self) -> None:
+        for name, checked in self._checks.items():
+            self.named[name].setChecked(checked())
+        for name, enabled in self._enablers.items():
+            self.named[name].setEnabled(bool(enabled()))
