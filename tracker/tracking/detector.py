@@ -24,7 +24,8 @@ TILE = 160  # level pixels a side
 BORDER = 12  # level pixels around a tile, so that a face on its edge is seen whole
 COARSE_SHARE = 0.3  # of the budget, for the levels that are scanned on every frame
 SMALL_TILE = 3000  # levels that cost less than this are scanned as one lot
-THRESHOLD = -0.5  # log odds; low, since the aligner has the last word
+THRESHOLD = -1.0  # log odds, on a level the size of VGA; low, since the aligner has the last word
+LENIENCE, VGA = 0.25, 640 * 480  # a smaller level has fewer places to be wrong in
 
 
 class Tile(NamedTuple):
@@ -71,10 +72,11 @@ def scan(frame: np.ndarray, tile: Tile) -> list[Candidate]:
     else:
         level = reduce_region(frame, left, top, width, height, int(tile.factor))
     maps = network("detector").run(None, {"picture": local_contrast(level)[None, None]})[0][0]
-    if maps[0].max() <= THRESHOLD:
+    threshold = THRESHOLD - LENIENCE * math.log(max(VGA * tile.factor**2 / frame.size, 1))
+    if maps[0].max() <= threshold:
         return []
     found = []
-    for row, column in np.argwhere((maps[0] > THRESHOLD) & (maps[0] == cv2.dilate(maps[0], np.ones((3, 3))))).tolist():
+    for row, column in np.argwhere((maps[0] > threshold) & (maps[0] == cv2.dilate(maps[0], np.ones((3, 3))))).tolist():
         score, dx, dy, size = maps[:, row, column].tolist()
         x, y = (((cell + shift) * STRIDE + WINDOW / 2) * tile.factor - 0.5 for cell, shift in ((column, dx), (row, dy)))
         found.append(Candidate(score, left + x, top + y, FACE_WIDTH * math.exp(min(size, 2) / 4) * tile.factor))

@@ -14,6 +14,7 @@ KNOWN_FACE = -0.5  # log odds that a face needs in order to be kept
 RETURNING_FACE = 2.0  # to be taken up again where it was lost
 NEW_FACE, NEW_FACE_GROWTH = 2.0, 0.7  # to be taken up anywhere: more, with the log of the places where it could be
 SURE_FACE = 5.0  # a track that has never reached this may be a pattern on the wall
+USUAL_ERROR, ERROR_ODDS = 0.038, 150.0  # the aligner is less sure of its points on clutter: log odds a face width
 MAX_ERROR = 0.06  # face widths; the aligner expects more only of a face that it cannot place
 SETTLED = 0.07  # face widths between a crop and its result, within which another pass gains nothing
 
@@ -51,14 +52,15 @@ def odds_needed(frame: np.ndarray, width: float) -> float:
 
 def confirm(frame: np.ndarray, candidate: Candidate, odds: float) -> Alignment | None:
     """The face at a candidate, if the aligner, with some credit to the detector, gives it these log odds."""
-    placement, odds = candidate.placement, max(odds - 0.5 * candidate.score, KNOWN_FACE)
+    placement = candidate.placement
     for size in ("small", None):
         alignment = align(frame, placement, size=size)
         if alignment.face < HOPELESS or not in_view(frame, alignment.placement):
             return None
         placement = alignment.placement
     alignment = align_well(frame, placement, 2)
-    return alignment if is_face(frame, alignment, odds) else None
+    doubt = ERROR_ODDS * (alignment.error - USUAL_ERROR)
+    return alignment if is_face(frame, alignment, max(odds - 0.5 * candidate.score + doubt, KNOWN_FACE)) else None
 
 
 def find_near(frame: np.ndarray, placement: np.ndarray, odds: float) -> Alignment | None:

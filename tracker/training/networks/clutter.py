@@ -31,11 +31,18 @@ class Clutter:
         turned = [np.rot90(image, 2) for image in wild] + [np.rot90(i, random.choice([1, 3])) for i in wild[::2]]
         natural = [np.rot90(grey, turns) for grey in greys for turns in range(4)]
         synthetic = [_scene(turned + natural * 20, random) for _ in range(SYNTHETIC_PICTURES)]
+        synthetic += [_faded(scene, random) for scene in synthetic[::3]]
         self.items = [Still(np.ascontiguousarray(p), NO_POINTS) for p in turned + synthetic]
         self.items += [Still(np.ascontiguousarray(p), NO_POINTS) for p in natural] * 12
 
     def draw(self, random: Generator) -> Still:
         return self.items[random.integers(len(self.items))]
+
+
+def _faded(scene: np.ndarray, random: Generator) -> np.ndarray:
+    """Almost a blank wall, in which normalising the contrast would find patterns."""
+    soft = cv2.GaussianBlur(scene, (0, 0), random.uniform(1, 5))
+    return np.asarray(random.uniform(20, 200) + soft * random.uniform(0.01, 0.15), np.uint8)
 
 
 def _scene(textures: list[np.ndarray], random: Generator) -> np.ndarray:
