@@ -9,10 +9,10 @@ import numpy as np
 
 from tracker.model.geometry import compose, fit_similarity, scale_of, similarity, transform
 from tracker.model.scheme import IBUG_POINTS, MIRROR
-from tracker.tracking.crop import CROPS
+from tracker.tracking.crop import CROP
 from tracker.tracking.runtime import network
 
-LARGE_FROM = 28.0  # face width in pixels from which the large network is the better one
+LARGE_FROM = 22.0  # face width in pixels from which the large network is the better one
 FLIP = np.array([[-1.0, 0, 0], [0, 1, 0]])
 # Slightly different crops, whose errors partly cancel. Every other one is mirrored.
 VIEWS = [
@@ -54,7 +54,7 @@ def align(frame: np.ndarray, placement: np.ndarray, view: int = 0, size: str | N
     size = size or ("large" if scale_of(placement) >= LARGE_FROM else "small")
     view %= len(VIEWS)
     placement = compose(placement, VIEWS[view]) if view else placement
-    crop = CROPS[size].cut(frame, placement)
+    crop = CROP.cut(frame, placement)
     shape, errors, logits = network(f"aligner-{size}").run(None, {"picture": crop[None, None]})
     points = transform(placement, shape[MIRROR] if view % 2 else shape)
     (face, covered), error = logits.tolist(), math.fsum(errors[:IBUG_POINTS].tolist()) / IBUG_POINTS

@@ -20,7 +20,6 @@ REDUCE_EARLY = 0.4  # reduce by 2 from 1.6 frame pixels a crop pixel: the warp a
 class Crop:
     size: int  # pixels a side
     span: float  # face widths a side
-    interpolation: int
 
     def cut(self, frame: np.ndarray, placement: np.ndarray) -> np.ndarray:
         """The upright (size, size) float32 picture of the face at `placement`."""
@@ -32,12 +31,7 @@ class Crop:
         side = math.ceil(2 * reach / factor) + 1
         region = reduce_region(frame, left, top, side, side, factor)
         to_region = compose(reduction(factor, left, top), compose(placement, similarity(step, 0, corner, corner)))
-        return cv2.warpAffine(
-            region, to_region, (self.size, self.size), flags=self.interpolation | cv2.WARP_INVERSE_MAP
-        )
+        return cv2.warpAffine(region, to_region, (self.size, self.size), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
 
 
-CROPS = {
-    "small": Crop(32, 1.6, cv2.INTER_CUBIC),  # tiny faces need hair and neck as context
-    "large": Crop(96, 1.44, cv2.INTER_LINEAR),
-}
+CROP = Crop(96, 1.44)  # the aligners'

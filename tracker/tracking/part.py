@@ -8,7 +8,7 @@ from tracker.fitting.fitters import Fit, Fitter
 from tracker.model.aam import Model
 from tracker.model.geometry import invert, transform
 from tracker.tracking.follower import Follower
-from tracker.tracking.steady import mean_distance, steady
+from tracker.tracking.steady import mean_distance, steady, surprises
 from tracker.tracking.tuning import Tuning
 
 FAR = 0.45  # of a calibrated model's width: it knows a smaller face better than the aligner, which then only rescues it
@@ -17,9 +17,9 @@ QUIET = 0.002  # a residual's least noise, so that a perfect picture does not di
 
 class Part:
     def __init__(self, model: Model, tuning: Tuning, learns: bool, groups: np.ndarray, points: np.ndarray) -> None:
-        """`groups` numbers the sets of points that may move by themselves, such as the mouth."""
+        """`groups` numbers, from 1, the sets of points that may move by themselves, such as the mouth."""
         self.follower, self.tuning, self._groups = Follower(model, tuning, learns), tuning, groups
-        self.keyframes = 0
+        self.keyframes, self.reseeded = 0, False  # whether the last keyframe found the fit astray
         self.jump_to(points)
 
     def jump_to(self, points: np.ndarray) -> None:
@@ -47,20 +47,20 @@ class Part:
         """
         follower, tuning, before = self.follower, self.tuning, self.follower.points
         self.keyframes += 1
-        surprise = min((mean_distance(points, before) / (tuning.surprise * error)) ** 2, 1)
+        surprise = surprises(before, points, self._groups, tuning.surprise * error, tuning.part_surprise * error)
+        self.reseeded = bool(surprise.min() >= 1)
         model = follower.personal.model
         if model.personal and follower.width < FAR * model.width:
-            surprise = float(surprise >= 1 or not self._settled)
-            if surprise:
+            if self.reseeded or not self._settled:
                 follower.approach(points)
-            self._settled = True
+                self._fitted, self._settled = False, True
         else:
             usual = max(tuning.gain * min(max(self.unrest, tuning.rest), 1), 1 / self.keyframes)
             follower.place(before + (usual + (1 - usual) * surprise) * (points - before))
             self._settled = False
             if teach:
                 follower.learn(frame)
-        fit = follower.fit(frame, fitter, again=True) if surprise >= 1 or not self._fitted else None
+        fit = follower.fit(frame, fitter, again=True) if self.reseeded or not self._fitted else None
         self._hidden += (1 - surprise) * (before - follower.points)
         self._calm, self._shape = math.inf, transform(invert(follower.placement), follower.points)
         return fit

@@ -38,3 +38,30 @@ def mean_distance(first: np.ndarray, second: np.ndarray) -> float:
     for i in range(len(first)):
         total += np.sqrt((first[i, 0] - second[i, 0]) ** 2 + (first[i, 1] - second[i, 1]) ** 2)
     return total / len(first)
+
+
+@kernel
+def surprises(fitted: np.ndarray, aligned: np.ndarray, groups: np.ndarray, whole: float, part: float) -> np.ndarray:
+    """(n, 1), from 0 to 1: how far each point's group is off, against a distance for the `whole` or for a `part`."""
+    distances, sizes = np.zeros(groups.max() + 1), np.zeros(groups.max() + 1)
+    for i in range(len(fitted)):
+        sizes[groups[i]] += 1
+        distances[groups[i]] += np.sqrt((fitted[i, 0] - aligned[i, 0]) ** 2 + (fitted[i, 1] - aligned[i, 1]) ** 2)
+    result = np.empty((len(fitted), 1))
+    for i in range(len(fitted)):
+        own = distances[groups[i]] / sizes[groups[i]] / part if groups[i] else 0.0
+        result[i, 0] = min(max(distances.sum() / len(fitted) / whole, own), 1) ** 2
+    return result
+
+
+@kernel
+def uncross(points: np.ndarray, pairs: np.ndarray, placement: np.ndarray) -> None:
+    """Where an upper lip or lid has passed below the lower one, make the two meet."""
+    for upper, lower in pairs:
+        down = placement[0, 1] * (points[lower, 0] - points[upper, 0]) + placement[1, 1] * (
+            points[lower, 1] - points[upper, 1]
+        )
+        for axis in range(2):
+            shift = min(down, 0) / 2 * placement[axis, 1] / (placement[0, 1] ** 2 + placement[1, 1] ** 2)
+            points[upper, axis] += shift
+            points[lower, axis] -= shift

@@ -15,7 +15,7 @@ from tracker.tracking.aligner import Alignment, placement_of
 from tracker.tracking.keyframes import Keyframes
 from tracker.tracking.part import Part
 from tracker.tracking.settings import NETWORK, Settings
-from tracker.tracking.steady import mean_distance
+from tracker.tracking.steady import mean_distance, uncross
 
 EYES_FROM = 56.0  # face width in pixels from which the eyes get a pass of their own
 EYES_ASTRAY = 0.06  # face widths between the two fits' eyes, past which the finer one is lost
@@ -23,12 +23,12 @@ EMERGENCY, SUDDEN = 0.35, 1.6  # a residual this high, and this many times the l
 CALM = 0.2  # a residual under this is of a good fit
 DIRE = 0.55  # as may this one, whatever came before
 BARE_LOST = 0.8  # without keyframes, the residual at which the face counts as lost
-RESEED = 2.0  # a keyframe counts as a re-seed if the fit was off by this many of the aligner's errors
 COVERED = 1.0  # log odds of a hand, above which a keyframe is not learned
 TEACHING_ODDS = 2.0  # log odds of a face that a keyframe needs in order to be learned
 USELESS_ERROR = 0.06  # face widths of expected error at which confidence has fallen to 1/e
 RESIDUAL_ERROR = 0.06  # face widths of error that a unit of residual suggests
 EYES = np.array(scheme.EYES)
+FACING = np.column_stack([scheme.UPPER_LIDS + scheme.UPPER_INNER_LIP, scheme.LOWER_LIDS + scheme.LOWER_INNER_LIP])
 FACE_GROUPS = np.repeat([0, 1, 0, 2, 3, 2], [17, 10, 9, 12, 20, 2])  # outline and nose, brows, eyes, mouth
 EYE_GROUPS = np.array([0, 1, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 2, 2])  # corners and lower lids, upper lids, pupils
 
@@ -141,8 +141,8 @@ class Track:
         alignment, started = self.alignment, perf_counter()
         teach = self._learns and may_teach and alignment.covered < COVERED and alignment.face > TEACHING_ODDS
         error = alignment.error * alignment.width
-        self.reseeded = mean_distance(self.face.follower.points, alignment.points) > RESEED * error
         self.fit = self.face.correct(frame, fitter, alignment.points[: self._count], error, teach) or self.fit
+        self.reseeded = self.face.reseeded
         if self.eyes:
             self.eyes.correct(frame, fitter, alignment.points[EYES], error, teach)
         self.fit_seconds = self.fit_seconds or perf_counter() - started
@@ -151,3 +151,4 @@ class Track:
         self.points, self.placement = scheme.with_pupils(self.face.show()).copy(), self.face.follower.placement
         if self.eyes:
             self.points[EYES] = self.eyes.show()
+        uncross(self.points, FACING, self.placement)

@@ -11,45 +11,37 @@ class Tuning:
     tolerance: float = 0.05  # working pixels; a smaller step ends the fit
     hessian_lasts: int = 4  # frames; an old Hessian only slows the fit, and does not move its end
     noise: float = 0.05  # the least pixel noise, in units of the contrast
-    noise_gain: float = 1.5  # the last residual counts as noise too: a poor model leans on its priors
+    noise_gain: float = 2.2  # the last residual counts as noise too: a poor model leans on its priors
     outlier: float = 3.0  # residuals beyond this many noises, such as a hand's, count less and less
     shape_modes: int = 28
-    shape_spread: float = 0.35  # of the generic modes: one face varies less than all faces
-    shape_pace: float = 0.24  # how far they move in a frame, in standard deviations
+    shape_spread: float = 0.25  # of the generic modes: one face varies less than all faces
+    shape_pace: float = 0.45  # how far they move in a frame, in standard deviations
     turn_pace: float = 0.03  # the change of size and angle in a frame
     shift_pace: float = 0.05  # the unforeseen movement in a frame
-    momentum: float = 0.5  # the share of the last movement that is expected again
-    generic_textures: int = 12  # kept beside the keyframes, so that unseen expressions stay reachable
+    momentum: float = 0.8  # the share of the last movement that is expected again
+    generic_textures: int = 4  # kept beside the keyframes, so that unseen expressions stay reachable
     texture_spread: float = 1.0  # of the model's own appearance modes, until a keyframe is learned
     generic_spread: float = 0.4  # and after
-    exemplars: int = 16  # keyframes remembered
-    exemplar_spread: float = 0.3
+    exemplars: int = 8  # keyframes remembered
+    exemplar_spread: float = 0.15
     texture_pace: float = 0.1
     light_spread: float = 0.3
     light_pace: float = 0.1
-    coupling: float = 0.8  # how far looking like a keyframe implies having its shape
-    recency: float = 0.6  # the expected weight of a keyframe, against the next newer one
+    coupling: float = 0.9  # how far looking like a keyframe implies having its shape
+    recency: float = 0.85  # the expected weight of a keyframe, against the next newer one
     gain: float = 0.6  # how far a keyframe pulls the fit toward the aligner
-    rest: float = 0.3  # the share of that pull on a face that has not changed
+    rest: float = 0.7  # the share of that pull on a face that has not changed
     calm: float = 0.15  # a residual above this is never taken for the camera's noise
     surprise: float = 2.0  # a disagreement of this many expected errors pulls all the way
+    part_surprise: float = 1.5  # or of this many, for the mouth, brows or eyes by themselves
     glide: float = 0.7  # the share of a keyframe's correction still hidden after each frame
-    stillness: float = 0.3  # movements under this many working pixels a unit of residual are noise
+    stillness: float = 0.5  # movements under this many working pixels a unit of residual are noise
     unrest: float = 0.08  # a keyframe is due once the residual has grown by this much
     stride: float = 0.02  # or once the shape has changed by this much
 
 
 FACE = Tuning()
-EYES = Tuning(
-    working_width=40,
-    shape_modes=12,
-    shape_spread=1.0,
-    shape_pace=0.5,
-    tolerance=0.15,
-    exemplars=8,
-    generic_textures=4,
-    gain=0.9,
-)
+EYES = Tuning(working_width=36, shape_modes=12, shape_spread=0.3, tolerance=0.15, gain=0.9, unrest=0.12)
 # A calibrated model's modes are the person's own, and are taken at their full size.
 CALIBRATED = replace(FACE, shape_spread=1.0, generic_spread=1.0)
 # One picture has no frame before it to be held near.

@@ -5,7 +5,6 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from tracker.errors import ModelError
@@ -25,7 +24,7 @@ NOVELTY = 0.002  # face widths between a view and the nearest one kept, at least
 BEAT = 2  # frames between views, at least
 GENERIC_SHARE = 0.2  # of the generic shape modes mixed in, so that unseen expressions stay reachable
 RECIPE = Recipe(shape_modes=28, appearance_modes=28)
-CROP = Crop(160, 2.0, cv2.INTER_LINEAR)
+CROP = Crop(160, 2.0)
 TO_CROP = similarity(CROP.size / CROP.span, 0, (CROP.size - 1) / 2, (CROP.size - 1) / 2)
 
 

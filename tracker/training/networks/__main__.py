@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 import torch
 
-from tracker.tracking.crop import CROPS
 from tracker.training.networks.aligner import train_aligner
 from tracker.training.networks.architectures import ARCHITECTURES
+from tracker.training.networks.crops import FACE_WIDTHS
 from tracker.training.networks.detector import find_lures, train_detector
 from tracker.training.networks.scenes import Scenes
 from tracker.training.networks.stills import Stills
@@ -17,11 +17,11 @@ from tracker.training.networks.stills import Stills
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Train a network on one core. Run it again to resume.")
-    parser.add_argument("network", choices=["detector", *CROPS])
+    parser.add_argument("network", choices=["detector", *FACE_WIDTHS])
     parser.add_argument("stills", type=Path, help="a folder of .jpg files with 70-point .pts files")
     parser.add_argument("--out", type=Path, required=True, help="the ONNX file to write")
     parser.add_argument("--steps", type=int, required=True)
-    parser.add_argument("--architecture", choices=ARCHITECTURES, default="plain")
+    parser.add_argument("--architecture", choices=ARCHITECTURES, default="voting")
     parser.add_argument("--detector", type=Path, help="teach an aligner to refuse what fools this detector")
     parser.add_argument("--validate", type=Path, help="stills on which to report an aligner's error")
     parser.add_argument("--seed", type=int, default=0)

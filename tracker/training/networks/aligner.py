@@ -9,7 +9,7 @@ import torch
 
 from tracker.model.geometry import compose, fit_similarity, reduction, transform
 from tracker.model.scheme import IBUG_POINTS, MIRROR, eye_distance
-from tracker.tracking.crop import CROPS, Crop
+from tracker.tracking.crop import CROP
 from tracker.training.networks.architectures import Aligner, Guess
 from tracker.training.networks.crops import Batch, Crops
 from tracker.training.networks.losses import aligner_loss
@@ -37,8 +37,8 @@ class Export(torch.nn.Module):
 def train_aligner(
     scenes: Scenes, lures: list[Spot], name: str, architecture: str, steps: int, out: Path, validation: Stills | None
 ) -> None:
-    crop, reference = CROPS[name], scenes.stills.reference
-    network, crops = Aligner(architecture, crop, reference), Crops(scenes, name, lures)
+    reference = scenes.stills.reference
+    network, crops = Aligner(architecture, reference), Crops(scenes, name, lures)
     echoes: list[Batch] = []
 
     def loss() -> torch.Tensor:
@@ -61,15 +61,15 @@ def train_aligner(
 
     def report() -> str:
         widths = REPORTED_WIDTHS[name] if validation else ()
-        return "  ".join(f"{w} px: {_error(network, crop, validation, w):.3f}" for w in widths if validation)
+        return "  ".join(f"{w} px: {_error(network, validation, w):.3f}" for w in widths if validation)
 
     optimise(network, loss, steps, out.with_suffix(".checkpoint"), report)
     metadata = {"reference": json.dumps(reference.round(5).tolist())}
-    export(Export(network), torch.zeros(1, 1, crop.size, crop.size), ["points", "errors", "logits"], out, metadata)
+    export(Export(network), torch.zeros(1, 1, CROP.size, CROP.size), ["points", "errors", "logits"], out, metadata)
 
 
 @torch.no_grad()
-def _error(network: Aligner, crop: Crop, stills: Stills, width: int) -> float:
+def _error(network: Aligner, stills: Stills, width: int) -> float:
     """Mean error in % of the eye distance on faces shrunk to `width`, on the second of two passes."""
     reference, errors = network.reference.numpy().astype(float), []
     for still in stills.items:
@@ -78,7 +78,7 @@ def _error(network: Aligner, crop: Crop, stills: Stills, width: int) -> float:
         points = truth = transform(reduction(factor), still.points)
         for _ in range(2):
             placement = fit_similarity(reference, points)
-            guess = network(torch.from_numpy(crop.cut(image, placement))[None, None])
+            guess = network(torch.from_numpy(CROP.cut(image, placement))[None, None])
             points = transform(placement, guess.points[0].numpy().astype(float))
         errors.append(np.linalg.norm(points - truth, axis=1)[:IBUG_POINTS].mean() / eye_distance(truth))
     return 100 * float(np.mean(errors))

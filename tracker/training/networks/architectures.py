@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from tracker.model.scheme import POINTS
-from tracker.tracking.crop import Crop
+from tracker.tracking.crop import CROP
 
 EXTRAS = POINTS + 2 + 3 + 4  # log errors; face and cover logits; pose; box
 CONTRAST_FLOOR = 2.0  # grey levels
@@ -30,10 +30,8 @@ def unit(inputs: int, outputs: int, size: int = 3, stride: int = 1, padding: int
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-def stem(crop: Crop, channels: int) -> nn.Sequential:
-    """Any crop to a 16×16 map."""
-    if crop.size == 32:
-        return unit(1, channels, 6, 2, 2)
+def stem(channels: int) -> nn.Sequential:
+    """From the crop to a 16×16 map."""
     return nn.Sequential(unit(1, 32, 5, 3, 1), unit(32, channels, 3, 2))
 
 
@@ -55,9 +53,9 @@ def _regressed(outputs: Tensor, reference: Tensor, scale: float = 0.05) -> tuple
 class Plain(nn.Module):
     """3×3 convolutions, then two full layers."""
 
-    def __init__(self, crop: Crop) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(stem(crop, 48), Residual(48), unit(48, 96, stride=2), Residual(96))
+        self.fine = nn.Sequential(stem(48), Residual(48), unit(48, 96, stride=2), Residual(96))
         self.coarse = nn.Sequential(unit(96, 128, stride=2), Residual(128), Residual(128))
         self.summary = nn.Sequential(unit(128, 64, 1), nn.Flatten(), nn.Linear(64 * 16, 256), nn.ReLU())
         self.last = nn.Linear(256, 2 * POINTS + EXTRAS)
@@ -69,11 +67,11 @@ class Plain(nn.Module):
 class Voting(Plain):
     """The plain network, averaged with the votes of its 8×8 cells on where each point is."""
 
-    def __init__(self, crop: Crop) -> None:
-        super().__init__(crop)
+    def __init__(self) -> None:
+        super().__init__()
         self.context = nn.Sequential(unit(128, 96, 1), nn.Upsample(scale_factor=2))
         self.votes = nn.Sequential(unit(96, 96), nn.Conv2d(96, 3 * POINTS, 1))
-        centres = (torch.arange(8) - 3.5) * crop.span / 8
+        centres = (torch.arange(8) - 3.5) * CROP.span / 8
         self.cells = nn.Buffer(torch.stack(torch.meshgrid(centres, centres, indexing="xy")).reshape(2, 64))
 
     def forward(self, crops: Tensor, reference: Tensor) -> tuple[Tensor, Tensor]:
@@ -120,16 +118,16 @@ class DenseBlock(nn.Module):
 class Dense(nn.Module):
     """Gao and Ogawara's network in small: dense blocks with CBAM, pooled from three stages."""
 
-    def __init__(self, crop: Crop) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.stages = nn.ModuleList(
             [
-                nn.Sequential(stem(crop, 32), DenseBlock(32, 2)),
-                nn.Sequential(unit(64, 64, 1), nn.AvgPool2d(2), DenseBlock(64, 4)),
-                nn.Sequential(unit(128, 128, 1), nn.AvgPool2d(2), DenseBlock(128, 6)),
+                nn.Sequential(stem(32), DenseBlock(32, 3)),
+                nn.Sequential(unit(80, 64, 1), nn.AvgPool2d(2), DenseBlock(64, 6)),
+                nn.Sequential(unit(160, 128, 1), nn.AvgPool2d(2), DenseBlock(128, 8)),
             ]
         )
-        self.last = nn.Linear(64 + 128 + 224, 2 * POINTS + EXTRAS)
+        self.last = nn.Linear(80 + 160 + 256, 2 * POINTS + EXTRAS)
 
     def forward(self, crops: Tensor, reference: Tensor) -> tuple[Tensor, Tensor]:
         pooled = []
@@ -139,17 +137,17 @@ class Dense(nn.Module):
         return _regressed(self.last(torch.cat(pooled, 1)), reference)
 
 
-ARCHITECTURES: dict[str, Callable[[Crop], nn.Module]] = {"plain": Plain, "dense": Dense, "voting": Voting}
+ARCHITECTURES: dict[str, Callable[[], nn.Module]] = {"plain": Plain, "dense": Dense, "voting": Voting}
 
 
 class Aligner(nn.Module):
     """Grey crops (batch, 1, size, size) in, a `Guess` out."""
 
-    def __init__(self, architecture: str, crop: Crop, reference: np.ndarray) -> None:
+    def __init__(self, architecture: str, reference: np.ndarray) -> None:
         super().__init__()
-        self.body = ARCHITECTURES[architecture](crop)
+        self.body = ARCHITECTURES[architecture]()
         self.reference = nn.Buffer(torch.tensor(reference, dtype=torch.float32))
-        self.middle = slice(crop.size // 4, -crop.size // 4)
+        self.middle = slice(CROP.size // 4, -CROP.size // 4)
 
     def forward(self, crops: Tensor) -> Guess:
         face = crops[:, :, self.middle, self.middle]

@@ -8,11 +8,11 @@ import numpy as np
 
 from tracker.model.geometry import compose, invert, similarity, transform
 from tracker.model.scheme import POINTS
-from tracker.tracking.crop import CROPS
+from tracker.tracking.crop import CROP
 from tracker.training.networks.scenes import Scenes, Spot
 
-FACE_WIDTHS = {"small": (9.0, 30.0), "large": (20.0, 96.0)}  # pixels, drawn evenly on a log scale
-NEGATIVES = {"small": 0.2, "large": 0.1}  # clutter passes for a tiny face far more easily
+FACE_WIDTHS = {"small": (9.5, 24.0), "large": (20.0, 96.0)}  # pixels, drawn evenly on a log scale
+NEGATIVES = {"small": 0.16, "large": 0.1}  # clutter passes for a tiny face far more easily
 # Spread of (log scale, angle, x, y): a crop placed by the tracker, and one placed by the detector.
 TRACKED, DETECTED = np.array([0.035, 0.05, 0.025, 0.025]), np.array([0.12, 0.25, 0.09, 0.09])
 DETECTED_SHARE = 0.22
@@ -31,7 +31,7 @@ class Batch:
 class Crops:
     def __init__(self, scenes: Scenes, name: str, lures: list[Spot]) -> None:
         """`lures` are spots that fool the detector: the clutter that an aligner will really meet."""
-        self.scenes, self.name, self.crop, self.lures = scenes, name, CROPS[name], lures
+        self.scenes, self.name, self.lures = scenes, name, lures
         self.fooled: deque[Spot] = deque(maxlen=3000)  # spots that lately fooled the aligner itself
 
     def batch(self, size: int) -> Batch:
@@ -48,7 +48,7 @@ class Crops:
         low, high = FACE_WIDTHS[self.name]
         width, roll = low * (high / low) ** random.random(), random.normal(0, 0.12)
         scale, angle, x, y = random.standard_normal(4).clip(-2.5, 2.5) * error
-        side = int(width * math.exp(scale) * self.crop.span * (math.cos(roll) + abs(math.sin(roll)))) + 4
+        side = int(width * math.exp(scale) * CROP.span * (math.cos(roll) + abs(math.sin(roll)))) + 4
         crop = similarity(width * math.exp(scale), roll, *(side / 2 - random.random(2)))
         return compose(crop, similarity(math.exp(-scale), angle, x, y)), crop, side
 
@@ -59,7 +59,7 @@ class Crops:
         if random.random() < 0.14:  # the frame ends here
             turned, edge = np.rot90(view, int(random.integers(4))), int(side * random.uniform(0.05, 0.33))
             turned[:edge] = turned[edge] if random.random() < 0.7 else 0
-        return self.crop.cut(view, crop), transform(invert(crop), points), covered
+        return CROP.cut(view, crop), transform(invert(crop), points), covered
 
     def _spot(self) -> Spot:
         random = self.scenes.random
@@ -72,4 +72,4 @@ class Crops:
 
     def _no_face(self, spot: Spot) -> np.ndarray:
         place, crop, side = self._layout(TRACKED * 1.5)
-        return self.crop.cut(self.scenes.no_face(spot, place, side), crop)
+        return CROP.cut(self.scenes.no_face(spot, place, side), crop)

@@ -13,6 +13,7 @@ from tracker.training.networks.stills import Still, Stills
 DEPTH = rough_depth()
 _AROUND = np.linspace(0, 2 * np.pi, 14, endpoint=False)
 _CIRCLE = np.c_[np.cos(_AROUND), np.sin(_AROUND)]
+SURROUND = np.vstack([1.1 * _CIRCLE, 2 * _CIRCLE])  # vertices that stay put while a face is warped
 FOREHEAD = np.array([(-0.36, -0.68), (-0.13, -0.76), (0.13, -0.76), (0.36, -0.68)])
 # How much of the jaw's drop each point follows.
 JAW_DROP = np.zeros(scheme.POINTS)
@@ -34,9 +35,7 @@ def vary(still: Still, stills: Stills, random: Generator) -> Still:
     source = np.vstack([before, lashes[0], FOREHEAD, pupils])
     target = np.vstack([after, lashes[1], FOREHEAD, pupils + _eye_shift(before, after)])
     target = _reshape(target, random)
-    source, target = (
-        transform(placement, np.vstack([s[:-2], _CIRCLE * 1.1, _CIRCLE * 2, s[-2:]])) for s in (source, target)
-    )
+    source, target = (transform(placement, np.vstack([s[:-2], SURROUND, s[-2:]])) for s in (source, target))
     image = warp_image(image, source[:-2], target[:-2], triangulate(target[:-2]), image.shape)
     points = np.vstack([target[: scheme.IBUG_POINTS], target[-2:]])
     width = scale_of(placement)

@@ -8,15 +8,17 @@ import numpy as np
 from numpy.random import Generator
 
 from tracker.model.geometry import compose, fit_similarity, invert, scale_of, similarity, transform
-from tracker.model.scheme import MIRROR
+from tracker.model.scheme import IBUG_POINTS, MIRROR
+from tracker.model.warp import triangulate, warp_image
 from tracker.training.networks import camera
 from tracker.training.networks.clutter import Clutter
-from tracker.training.networks.expressions import vary
+from tracker.training.networks.expressions import FOREHEAD, SURROUND, vary
 from tracker.training.networks.stills import Still, Stills
 
 POOL = 3000  # varied faces kept at a time
 USES = 10  # a varied face costs ten views, so it is shown about this often before it is replaced
-UNVARIED = 0.3  # share of views that show a photograph as it is
+BLENDED, PARTNERS = 0.6, 6  # the share of varied faces that mix two people, and the choice of the second
+UNVARIED = 0.15  # share of views that show a photograph as it is
 COVERED = 0.16
 
 
@@ -93,9 +95,29 @@ class Scenes:
             spot.still, compose(similarity(width, 0, side / 2, side / 2), invert(spot.placement)), side
         )
 
+    def _blended(self, still: Still) -> Still:
+        """A person who does not exist: another's face, in a like pose, mixed into this one's."""
+        reference, random = self.stills.reference, self.random
+        placement = fit_similarity(reference, still.points)
+        others = [self.stills.draw(random) for _ in range(PARTNERS)]
+        laid = [transform(compose(placement, invert(fit_similarity(reference, o.points))), o.points) for o in others]
+        best = int(np.argmin([np.abs(points - still.points).sum() for points in laid]))
+        share = random.uniform(0.25, 0.75)
+        points = still.points + share * (laid[best] - still.points)
+        target = np.vstack([points[:IBUG_POINTS], transform(placement, SURROUND)])
+        triangles, warped = triangulate(target), []
+        for one in (still, others[best]):
+            source = np.vstack([one.points[:IBUG_POINTS], transform(fit_similarity(reference, one.points), SURROUND)])
+            warped.append(warp_image(one.image, source, target, triangles, still.image.shape))
+        mask = _soft_hull(np.vstack([points, transform(placement, FOREHEAD)]), still.image.shape)
+        gain = float((warped[0] * mask).sum() / ((warped[1] * mask).sum() + 1))
+        image = cv2.blendLinear(cv2.convertScaleAbs(warped[1], alpha=gain), warped[0], share * mask, 1 - share * mask)
+        return Still(image, points, still.studio)
+
     def _varied(self) -> Still:
         random = self.random
-        still = vary(self.stills.draw(random), self.stills, random)
+        still = self.stills.draw(random)
+        still = vary(self._blended(still) if random.random() < BLENDED else still, self.stills, random)
         placement = fit_similarity(self.stills.reference, still.points)
         head = np.vstack([still.points[:17], transform(placement, np.array([(0.5, -0.7), (0, -0.95), (-0.5, -0.7)]))])
         image = still.image
