@@ -7,7 +7,7 @@ import numpy as np
 
 from tracker.fitting.algebra import dot
 from tracker.fitting.basis import Basis
-from tracker.fitting.rows import System, appearance_of, mix, shape_columns
+from tracker.fitting.rows import System, appearance_of, mix, shape_columns, triangle_at
 from tracker.fitting.simd import LANES, load, store
 from tracker.jit import kernel
 
@@ -15,13 +15,8 @@ from tracker.jit import kernel
 @kernel
 def template_rows(jacobian: np.ndarray, appearance: np.ndarray, basis: Basis, system: System) -> None:
     """SD from the gradient of A(λ). The simultaneous fitter needs it anew for each λ; project-out, once."""
-    triangles, trust, textures, owner, weights = (
-        basis.triangles,
-        basis.trust,
-        basis.textures,
-        basis.owner,
-        basis.weights,
-    )
+    triangles, owner, weights = basis.triangles, basis.owner, basis.weights
+    trust, textures = basis.trust, basis.textures
     rows, roots, instance = system.rows, system.roots, appearance_of(textures, appearance)
     shapes, (_, stride, channels), size = jacobian.shape[2], textures.shape, rows.shape[1]
     count = 0
@@ -29,8 +24,7 @@ def template_rows(jacobian: np.ndarray, appearance: np.ndarray, basis: Basis, sy
         for x in range(1, stride - 1):
             if owner[y, x] < 0:
                 continue
-            t, u, v = np.uint32(owner[y, x]), weights[y, x, 0], weights[y, x, 1]
-            a, b, c = np.uint32(triangles[t, 0]), np.uint32(triangles[t, 1]), np.uint32(triangles[t, 2])
+            _, a, b, c, u, v = triangle_at(triangles, owner, weights, y, x)
             root = np.sqrt(max(mix(trust[a], trust[b], trust[c], u, v), np.float32(0)))
             per_face = np.float32(basis.texels / 2) * root
             gx = (instance[y, x + 1] - instance[y, x - 1]) * per_face
@@ -55,8 +49,7 @@ def warped_residuals(
         for x in range(1, stride - 1):
             if owner[y, x] < 0:
                 continue
-            t, u, v = np.uint32(owner[y, x]), weights[y, x, 0], weights[y, x, 1]
-            a, b, c = np.uint32(triangles[t, 0]), np.uint32(triangles[t, 1]), np.uint32(triangles[t, 2])
+            _, a, b, c, u, v = triangle_at(triangles, owner, weights, y, x)
             across = mix(vertices[a, 0], vertices[b, 0], vertices[c, 0], u, v)
             down = mix(vertices[a, 1], vertices[b, 1], vertices[c, 1], u, v)
             residuals[count] = 0

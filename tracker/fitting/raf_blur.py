@@ -3,7 +3,7 @@
 import numpy as np
 
 from tracker.fitting.basis import Basis
-from tracker.fitting.rows import ONE, System, appearance_of, mix, scale_row, shape_columns, texel_slopes
+from tracker.fitting.rows import ONE, System, appearance_of, mix, scale_row, shape_columns, texel_slopes, triangle_at
 from tracker.fitting.simd import LANES, load, store
 from tracker.jit import kernel
 
@@ -17,13 +17,8 @@ def blur_rows(
     appearance: np.ndarray, basis: Basis, system: System,
 ) -> int:  # fmt: skip
     """One row for each image pixel: the mean, weighted by |J|, of the rows of the texels that land in it."""
-    triangles, trust, textures, owner, weights = (
-        basis.triangles,
-        basis.trust,
-        basis.textures,
-        basis.owner,
-        basis.weights,
-    )
+    triangles, owner, weights = basis.triangles, basis.owner, basis.weights
+    trust, textures = basis.trust, basis.textures
     rows, residuals, roots = system.rows, system.residuals, system.roots
     slopes, instance = texel_slopes(shape, basis.reference, triangles), appearance_of(textures, appearance)
     shapes, (_, stride, channels), size = jacobian.shape[2], textures.shape, rows.shape[1]
@@ -34,8 +29,7 @@ def blur_rows(
         for x in range(1, stride - 1):
             if owner[y, x] < 0:
                 continue
-            t, u, v = np.uint32(owner[y, x]), weights[y, x, 0], weights[y, x, 1]
-            a, b, c = np.uint32(triangles[t, 0]), np.uint32(triangles[t, 1]), np.uint32(triangles[t, 2])
+            t, a, b, c, u, v = triangle_at(triangles, owner, weights, y, x)
             across = mix(vertices[a, 0], vertices[b, 0], vertices[c, 0], u, v) + HALF
             down = mix(vertices[a, 1], vertices[b, 1], vertices[c, 1], u, v) + HALF
             texels = slopes[t, 0, 0] * slopes[t, 1, 1] - slopes[t, 0, 1] * slopes[t, 1, 0]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tracker.fitting.basis import Basis
-from tracker.fitting.rows import ONE, System, mix, shape_columns, texel_slopes
+from tracker.fitting.rows import ONE, System, mix, shape_columns, texel_slopes, triangle_at
 from tracker.fitting.simd import LANES, load, store, total, zeros
 from tracker.jit import kernel
 
@@ -23,8 +23,7 @@ def interp_rows(
         for x in range(image.shape[1]):
             if owner[y, x] < 0:
                 continue
-            t, u, v = np.uint32(owner[y, x]), weights[y, x, 0], weights[y, x, 1]
-            a, b, c = np.uint32(triangles[t, 0]), np.uint32(triangles[t, 1]), np.uint32(triangles[t, 2])
+            t, a, b, c, u, v = triangle_at(triangles, owner, weights, y, x)
             root = np.sqrt(max(mix(trust[a], trust[b], trust[c], u, v), np.float32(0)))
             across = mix(reference[a, 0], reference[b, 0], reference[c, 0], u, v)
             down = mix(reference[a, 1], reference[b, 1], reference[c, 1], u, v)

@@ -74,6 +74,16 @@ def texel_slopes(shape: np.ndarray, reference: np.ndarray, triangles: np.ndarray
 
 
 @inlined
+def triangle_at(
+    triangles: np.ndarray, owner: np.ndarray, weights: np.ndarray, y: int, x: int
+) -> tuple[Index, Index, Index, Index, np.float32, np.float32]:
+    """A located pixel's triangle, its three corners, and the weights of the last two."""
+    t = np.uint32(owner[y, x])
+    a, b, c = np.uint32(triangles[t, 0]), np.uint32(triangles[t, 1]), np.uint32(triangles[t, 2])
+    return t, a, b, c, weights[y, x, 0], weights[y, x, 1]
+
+
+@inlined
 def mix(first: np.float32, second: np.float32, third: np.float32, u: np.float32, v: np.float32) -> np.float32:
     """A value inside a triangle, from its corners' values."""
     return first + u * (second - first) + v * (third - first)

@@ -9,7 +9,7 @@ from tracker.fitting.basis import SIMILARITY, Basis
 from tracker.fitting.inverse import template_rows, warped_residuals
 from tracker.fitting.raf_blur import blur_rows
 from tracker.fitting.raf_interp import interp_rows
-from tracker.fitting.rows import System, mix, set_similarity_columns, shape_of
+from tracker.fitting.rows import System, mix, set_similarity_columns, shape_of, triangle_at
 from tracker.jit import kernel
 from tracker.model.warp import locate
 
@@ -56,12 +56,8 @@ def _normalise(image: np.ndarray, owner: np.ndarray, weights: np.ndarray, basis:
     for y in range(image.shape[0]):
         for x in range(image.shape[1]):
             if owner[y, x] >= 0:
-                t = owner[y, x]
-                a, b, c = np.uint32(triangles[t, 0]), np.uint32(triangles[t, 1]), np.uint32(triangles[t, 2])
-                weight, value = (
-                    mix(trust[a], trust[b], trust[c], weights[y, x, 0], weights[y, x, 1]),
-                    float(image[y, x]),
-                )
+                _, a, b, c, u, v = triangle_at(triangles, owner, weights, y, x)
+                weight, value = mix(trust[a], trust[b], trust[c], u, v), np.float64(image[y, x])
                 count, first, second = count + weight, first + weight * value, second + weight * value * value
     variance = second / count - (first / count) ** 2
     if not (count >= MIN_PIXELS and variance > MIN_CONTRAST**2):

@@ -41,7 +41,7 @@ class Track:
 
     def __init__(self, model: Model, alignment: Alignment, learns: bool) -> None:
         self._count, self._learns = model.points, learns
-        constants = tuning.CALIBRATED if model.personal else tuning.FACE
+        constants = tuning.CALIBRATED if model.personal else tuning.FACE if learns else tuning.BARE
         self.face = Part(model, constants, learns, FACE_GROUPS[: self._count], alignment.points[: self._count])
         self.eyes: Part | None = None
         self.alignment, self.points, self.placement = alignment, alignment.points, alignment.placement

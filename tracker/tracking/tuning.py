@@ -43,7 +43,12 @@ class Tuning:
 FACE = Tuning()
 EYES = Tuning(working_width=36, shape_modes=12, shape_spread=0.3, tolerance=0.15, gain=0.9, unrest=0.12)
 # A calibrated model's modes are the person's own, and are taken at their full size.
-CALIBRATED = replace(FACE, shape_spread=1.0, generic_spread=1.0)
+CALIBRATED = replace(
+    FACE, shape_spread=1.5, shape_pace=1.0, noise_gain=0.7, generic_spread=1.0, texture_pace=0.6,
+    surprise=0.7,
+)  # fmt: skip
+# Without keyframes there is only the generic model, and the first shape to start from.
+BARE = replace(FACE, shape_spread=0.6, shape_pace=1.0, noise_gain=0.7)
 # One picture has no frame before it to be held near.
 STILL = Tuning(
     shape_modes=200, shape_spread=1.0, noise=0.2, outlier=4.0, shape_pace=inf, turn_pace=0.1, shift_pace=0.2,
