@@ -35,6 +35,6 @@ def warm_up() -> None:
     person = Person(0, Track(shipped_model(), alignment, learns=True))
     for _ in range(FACE.exemplars + 1):
         person.track.start(frame, alignment, settings)
-    person.track.follow(frame, settings, person.claim, cut=False)
+    person.follow(frame, settings, cut=False)
     person.remember(frame)
     person.measure(default_camera(SIDE, SIDE), settings.algorithm)

@@ -11,7 +11,7 @@ from tracker.model.mesh import Canvas
 from tracker.tracking.texture import texture_of
 
 GRID = 14  # samples a side in a frame's thumbnail
-CUT = 0.6  # consecutive thumbnails that correlate less belong to different shots
+CUT = 0.7  # consecutive thumbnails that correlate less belong to different shots
 CUT_DROP = 0.3  # if the correlation also fell by this much: a shaken camera keeps it low
 SAME_PERSON = 0.76  # the likeness that is needed when nothing else speaks for it
 SAME_PLACE = 0.55  # and for a face in the same shot, where the last one has just been

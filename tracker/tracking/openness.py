@@ -9,7 +9,7 @@ SHUT_SHARE = 0.33  # of that: the lids' points never quite meet
 LEAST_EYE_OPEN = 0.03  # so that eyes kept shut do not come to count as open
 EYE_QUANTILE = 0.7  # the person's open eye is the gap that this share of frames stays under
 EYE_PACE = 0.0002  # a frame: the scale settles in seconds, and a blink does not move it
-FIRST_PACE = 0.02  # divided by the frame's number, so that it starts fast
+FIRST_PACE = 0.03  # divided by the frame's number, so that it starts fast
 MOUTH_SHUT, MOUTH_OPEN = 0.025, 0.16  # between the lips, until the person shows less or more
 MOUTH_PACE = 0.2
 

@@ -8,7 +8,8 @@ from tracker.tracking.finding import offset
 from tracker.tracking.openness import new_scales, openness
 from tracker.tracking.pose import Camera, PoseEstimator
 from tracker.tracking.results import Face
-from tracker.tracking.track import Track
+from tracker.tracking.settings import Settings
+from tracker.tracking.track import COVERED, Track
 
 BRIEF = 45  # frames of absence within which a face in the same place is presumed the same
 NEAR, WALK = 1.5, 0.1  # face widths that count as the same place, and more for each frame of absence
@@ -36,6 +37,17 @@ class Person:
             clear = all(seen.covered < 0 and seen.error < CLEAR for seen in (alignment, self.track.alignment))
             needed = identity.SAME_PLACE * (1 if clear and self.track.calm else UNCLEAR_SHARE)
         return self.looks.likeness(identity.signature(frame, alignment.points)) - needed
+
+    def follow(self, frame: np.ndarray, settings: Settings, cut: bool) -> bool:
+        """False if the face is lost. Another person in its place is as good as a cut."""
+
+        def is_theirs(alignment: Alignment) -> bool:
+            theirs = alignment.covered >= COVERED or self.claim(frame, alignment) > 0
+            self.same_shot &= theirs
+            return theirs
+
+        self.same_shot = not cut
+        return self.track.follow(frame, settings, is_theirs, cut)
 
     def remember(self, frame: np.ndarray) -> None:
         """Call on each frame in which the face is held."""

@@ -21,6 +21,7 @@ EYES_FROM = 56.0  # face width in pixels from which the eyes get a pass of their
 EYES_ASTRAY = 0.06  # face widths between the two fits' eyes, past which the finer one is lost
 EMERGENCY, SUDDEN = 0.35, 1.6  # a residual this high, and this many times the last, may mean that the face has gone
 CALM = 0.2  # a residual under this is of a good fit
+LEAP = 0.04  # face widths that the aligner's points may move in a frame without a check of who it is
 DIRE = 0.55  # as may this one, whatever came before
 BARE_LOST = 0.8  # without keyframes, the residual at which the face counts as lost
 COVERED = 1.0  # log odds of a hand, above which a keyframe is not learned
@@ -33,7 +34,7 @@ FACE_GROUPS = np.repeat([0, 1, 0, 2, 3, 2], [17, 10, 9, 12, 20, 2])  # outline a
 EYE_GROUPS = np.array([0, 1, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 2, 2])  # corners and lower lids, upper lids, pupils
 
 
-Claim = Callable[[np.ndarray, Alignment], float]  # above 0 if the face in that frame is this person's
+Claim = Callable[[Alignment], bool]  # whether a face is this person's
 
 
 class Track:
@@ -79,12 +80,7 @@ class Track:
         if cut and (settings.algorithm == NETWORK or not settings.keyframes):
             return False
         if settings.algorithm == NETWORK or not self._taught:
-            started = perf_counter()
-            if alignment := self._look(frame, self.placement, 0):
-                spent = perf_counter() - started
-                self.start(frame, alignment, settings)
-                self.fit_seconds, self.found, self.jumped = self.fit_seconds or spent, False, False
-            return alignment is not None
+            return self._align_only(frame, settings, claim)
         fitter, follower, before = self._prepare(settings), self.face.follower, self.face.follower.points
         started, usual = perf_counter(), follower.residual
         self.fit = self.face.fit(frame, fitter)
@@ -105,6 +101,19 @@ class Track:
         if not (settings.keyframes or (sound and self.fit.residual < BARE_LOST)):
             return False
         self._show()
+        return True
+
+    def _align_only(self, frame: np.ndarray, settings: Settings, claim: Claim) -> bool:
+        """The `network` algorithm, and the frame on which a fitter takes over from it."""
+        started = perf_counter()
+        if not (alignment := self._look(frame, self.placement, 0)):
+            return False
+        spent, moved = perf_counter() - started, mean_distance(alignment.points, self.points) / alignment.width
+        if moved > LEAP and not claim(alignment):
+            return False
+        self.start(frame, alignment, settings)
+        self.fit_seconds, self.found, self.jumped = self.fit_seconds or spent, False, False
+        self.calm = moved < LEAP
         return True
 
     def _prepare(self, settings: Settings) -> Fitter:
@@ -131,7 +140,7 @@ class Track:
         fitted = placement_of(scheme.with_pupils(self.face.follower.points)) if sound else self.placement
         if not (alignment := self._look(frame, fitted, self.face.keyframes)):
             return False
-        if claim and alignment.covered < COVERED and claim(frame, alignment) <= 0:
+        if claim and not claim(alignment):
             return False
         self.alignment, self.best_odds = alignment, max(self.best_odds, alignment.face)
         self._correct(frame, fitter, True)

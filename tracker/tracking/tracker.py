@@ -117,8 +117,7 @@ class Tracker:
             person.absent += 1
             person.same_shot &= not cut
         for place, person in enumerate(list(self.people)):
-            person.same_shot = not cut
-            if place >= self.settings.max_faces or not person.track.follow(grey, self.settings, person.claim, cut):
+            if place >= self.settings.max_faces or not person.follow(grey, self.settings, cut):
                 self._lose(person)
         if len(self.people) > 1:
             self._part_rivals(grey)
