@@ -13,6 +13,7 @@ from tracker.tracking.crop import CROP
 from tracker.tracking.runtime import network
 
 LARGE_FROM = 22.0  # face width in pixels from which the large network is the better one
+HALF_FROM = 16.0  # below it, the large network's share falls from a half here to none at half this width
 FLIP = np.array([[-1.0, 0, 0], [0, 1, 0]])
 # Slightly different crops, whose errors partly cancel. Every other one is mirrored.
 VIEWS = [
@@ -49,13 +50,19 @@ def placement_of(points: np.ndarray) -> np.ndarray:
     return fit_similarity(reference(), points)
 
 
-def align(frame: np.ndarray, placement: np.ndarray, view: int = 0, size: str | None = None) -> Alignment:
-    """One pass over the face near `placement`, by the network of `size` or else the one that suits it."""
-    size = size or ("large" if scale_of(placement) >= LARGE_FROM else "small")
+def align(frame: np.ndarray, placement: np.ndarray, view: int = 0, quick: bool = False) -> Alignment:
+    """One pass over the face near `placement`.
+
+    A small face gets a blend of both networks' points, whose errors differ, unless the pass is to be `quick`.
+    """
+    width = scale_of(placement)
+    sizes = ("large",) if width >= LARGE_FROM else ("small",) if quick else ("small", "large")
     view %= len(VIEWS)
     placement = compose(placement, VIEWS[view]) if view else placement
-    crop = CROP.cut(frame, placement)
-    shape, errors, logits = network(f"aligner-{size}").run(None, {"picture": crop[None, None]})
+    crop = {"picture": CROP.cut(frame, placement)[None, None]}
+    (shape, errors, logits), *others = (network(f"aligner-{size}").run(None, crop) for size in sizes)
+    if others:
+        shape = shape + min(max(width / HALF_FROM - 0.5, 0), 0.5) * (others[0][0] - shape)
     points = transform(placement, shape[MIRROR] if view % 2 else shape)
     (face, covered), error = logits.tolist(), math.fsum(errors[:IBUG_POINTS].tolist()) / IBUG_POINTS
     return Alignment(points, placement_of(points), face, covered, error)

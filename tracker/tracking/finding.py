@@ -53,8 +53,8 @@ def odds_needed(frame: np.ndarray, width: float) -> float:
 def confirm(frame: np.ndarray, candidate: Candidate, odds: float) -> Alignment | None:
     """The face at a candidate, if the aligner, with some credit to the detector, gives it these log odds."""
     placement = candidate.placement
-    for size in ("small", None):
-        alignment = align(frame, placement, size=size)
+    for _ in range(2):
+        alignment = align(frame, placement, quick=True)
         if alignment.face < HOPELESS or not in_view(frame, alignment.placement):
             return None
         placement = alignment.placement

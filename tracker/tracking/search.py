@@ -11,7 +11,7 @@ from tracker.tracking import finding
 from tracker.tracking.aligner import Alignment
 from tracker.tracking.detector import Candidate, Sweep
 
-LIKELY = 1.5  # the detector's log odds above which candidates are tried largest first
+LIKELY = 0.0  # the detector's log odds above which candidates are tried largest first
 SNUB = 10  # searches for which a refused candidate is passed over, so that others get their turn
 SAME_SPOT = 0.5  # face widths between two centres that cannot be two faces
 

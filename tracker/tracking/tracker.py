@@ -22,6 +22,7 @@ from tracker.tracking.settings import NETWORK, Settings
 from tracker.tracking.track import Track
 
 REMEMBERED = 8  # absent people whose personal models are kept, beyond the number of faces
+RUNNERS_UP = 3  # further faces confirmed in a photograph, since the detector's sizes are rough
 WATCHED = 20  # frames for which a lost face is sought where it was, on every frame
 RESERVED = 8  # and for which its place is not given to somebody else
 SEARCH_BEAT = 6  # frames between searches while some face is held and there is room for another
@@ -83,8 +84,8 @@ class Tracker:
         """Measure one photograph. With no past to fit from, its points are the aligner's."""
         started, grey = perf_counter(), as_grey(image)
         self.reset()
-        found = self._search.faces(grey, [], search.EXHAUSTIVE)
-        for rough in islice(found, self.settings.max_faces):
+        found = islice(self._search.faces(grey, [], search.EXHAUSTIVE), self.settings.max_faces + RUNNERS_UP)
+        for rough in sorted(found, key=lambda alignment: -alignment.width)[: self.settings.max_faces]:
             begun = perf_counter()
             self._admit(grey, align_well(grey, rough.placement, len(VIEWS)), replace(self.settings, algorithm=NETWORK))
             self.people[-1].track.fit_seconds = perf_counter() - begun

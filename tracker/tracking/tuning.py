@@ -12,6 +12,7 @@ class Tuning:
     hessian_lasts: int = 4  # frames; an old Hessian only slows the fit, and does not move its end
     noise: float = 0.05  # the least pixel noise, in units of the contrast
     noise_gain: float = 2.2  # the last residual counts as noise too: a poor model leans on its priors
+    crowding: float = 1.0  # the power of the part's width by which that noise shrinks on a smaller one
     outlier: float = 3.0  # residuals beyond this many noises, such as a hand's, count less and less
     shape_modes: int = 28
     shape_spread: float = 0.25  # of the generic modes: one face varies less than all faces
@@ -21,7 +22,7 @@ class Tuning:
     momentum: float = 0.8  # the share of the last movement that is expected again
     generic_textures: int = 4  # kept beside the keyframes, so that unseen expressions stay reachable
     texture_spread: float = 1.0  # of the model's own appearance modes, until a keyframe is learned
-    generic_spread: float = 0.4  # and after
+    generic_spread: float = 0.7  # and after
     exemplars: int = 8  # keyframes remembered
     exemplar_spread: float = 0.15
     texture_pace: float = 0.1
@@ -34,7 +35,7 @@ class Tuning:
     calm: float = 0.15  # a residual above this is never taken for the camera's noise
     surprise: float = 2.0  # a disagreement of this many expected errors pulls all the way
     part_surprise: float = 1.5  # or of this many, for the mouth, brows or eyes by themselves
-    glide: float = 0.7  # the share of a keyframe's correction still hidden after each frame
+    glide: float = 0.6  # the share of a keyframe's correction still hidden after each frame
     stillness: float = 0.5  # movements under this many working pixels a unit of residual are noise
     unrest: float = 0.08  # a keyframe is due once the residual has grown by this much
     stride: float = 0.02  # or once the shape has changed by this much
@@ -45,10 +46,10 @@ EYES = Tuning(working_width=36, shape_modes=12, shape_spread=0.3, tolerance=0.15
 # A calibrated model's modes are the person's own, and are taken at their full size.
 CALIBRATED = replace(
     FACE, shape_spread=1.5, shape_pace=1.0, noise_gain=0.7, generic_spread=1.0, texture_pace=0.6,
-    surprise=0.7,
+    surprise=0.7, crowding=0,
 )  # fmt: skip
 # Without keyframes there is only the generic model, and the first shape to start from.
-BARE = replace(FACE, shape_spread=0.6, shape_pace=1.0, noise_gain=0.7)
+BARE = replace(FACE, shape_spread=0.6, shape_pace=1.0, noise_gain=0.7, crowding=0)
 # One picture has no frame before it to be held near.
 STILL = Tuning(
     shape_modes=200, shape_spread=1.0, noise=0.2, outlier=4.0, shape_pace=inf, turn_pace=0.1, shift_pace=0.2,
