@@ -6,6 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from tracker.errors import SourceError
+
+RUN, RUN_PIXELS = 16, 12e6  # frames read ahead, at most, and their pixels
 DEFAULT_RATE = 30.0  # frames a second, where a source does not say
 
 
@@ -41,7 +44,18 @@ class Source(ABC):
     def close(self) -> None: ...
 
     def __iter__(self) -> Iterator[Frame]:
-        return iter(self.read, None)
+        """A file is read in runs: decoder and tracker taking turns on every frame would evict each other's cache."""
+        run: list[Frame] = []
+        try:
+            for frame in iter(self.read, None):
+                run.append(frame)
+                if self.live or frame.number == 1 or len(run) >= min(RUN, RUN_PIXELS / frame.grey.size):
+                    yield from run
+                    run = []
+        except SourceError:
+            yield from run
+            raise
+        yield from run
 
     def __enter__(self) -> Self:
         return self

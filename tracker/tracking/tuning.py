@@ -8,7 +8,7 @@ from math import inf
 class Tuning:
     working_width: float = 26  # pixels across the part that the fitter sees, if the source has them
     iterations: int = 5  # at most, a frame
-    tolerance: float = 0.05  # working pixels; a smaller step ends the fit
+    tolerance: float = 0.07  # working pixels; a smaller step ends the fit
     hessian_lasts: int = 4  # frames; an old Hessian only slows the fit, and does not move its end
     noise: float = 0.05  # the least pixel noise, in units of the contrast
     noise_gain: float = 2.2  # the last residual counts as noise too: a poor model leans on its priors
