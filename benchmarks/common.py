@@ -8,7 +8,7 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from tracker.pipeline.loop import use_one_thread
+from tracker.pipeline.process import slim_process
 from tracker.pipeline.warmup import warm_up
 from tracker.sources.address import Address
 
@@ -16,7 +16,7 @@ PACKAGES = {"landmarker": "mediapipe==1.5.0", "facemesh": "mediapipe==0.10.21", 
 
 
 def prepare():
-    use_one_thread()
+    slim_process()
     warm_up()
 
 

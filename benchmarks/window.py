@@ -25,7 +25,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", nargs="?")
     source = parser.parse_args().source
-    common.use_one_thread()
+    common.slim_process()
     QApplication([])
     with tempfile.TemporaryDirectory() as folder:
         window = Window(PreferenceFile(Path(folder, "settings.json")))

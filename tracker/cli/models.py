@@ -55,13 +55,14 @@ def calibrate(
 ) -> None:
     """Learn one face close up, to track it far away. A camera runs until each pose is covered, or Ctrl-C."""
     from tracker.model.file import save_model
-    from tracker.pipeline.loop import step, use_one_thread
+    from tracker.pipeline.loop import step
+    from tracker.pipeline.process import slim_process
     from tracker.sources.address import Address
     from tracker.tracking.tracker import Tracker
     from tracker.training.calibration import Calibration
 
     common.check_free(out, overwrite)
-    use_one_thread()
+    slim_process()
     common.announce_compiling()
     tracker, calibration, damage = Tracker(), Calibration(), None
     with Address.parse(source).open() as frames, common.stop_on_interrupt() as stop, common.progress_bars() as bars:
@@ -93,11 +94,11 @@ def experiment(
     """Repeat the paper's experiment, and the studies that it left open."""
     from tracker.experiment.report import FILES, write_report
     from tracker.experiment.studies import Experiment
-    from tracker.pipeline.loop import use_one_thread
+    from tracker.pipeline.process import slim_process
 
     for name in FILES:
         common.check_free(out_dir / name, overwrite)
-    use_one_thread()
+    slim_process()
     common.announce_compiling()
     work = Experiment(folder, quick)
     with common.progress_bars() as bars:

@@ -54,7 +54,7 @@ def track(
     from tracker.outputs.formats import FORMATS
     from tracker.pipeline.batch import distinct_stems
     from tracker.pipeline.job import Job
-    from tracker.pipeline.loop import use_one_thread
+    from tracker.pipeline.process import slim_process
     from tracker.sources.address import Address
 
     if unknown := [name for name in formats or [] if name not in FORMATS]:
@@ -80,7 +80,7 @@ def track(
     for job in work:
         if job.stem != job.address.stem:
             common.say(f"{job.address.name} shares its name with another source; its results are named {job.stem}")
-    use_one_thread()
+    slim_process()
     common.announce_compiling()
     outcomes = _run(work, jobs)
     unfinished = len(work) - sum(not outcome.stopped for outcome in outcomes)

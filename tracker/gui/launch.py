@@ -29,7 +29,7 @@ def launch(source: str | None, algorithm: str | None, model: Model | None) -> in
         raise RaftrackError(f"cannot load Qt ({error}); {LIBRARY_ADVICE}") from error
     from tracker.gui.preferences import PreferenceFile, default_path
     from tracker.gui.window import Window
-    from tracker.pipeline.loop import use_one_thread
+    from tracker.pipeline.process import slim_process
 
     complaints: list[str] = []
 
@@ -42,7 +42,7 @@ def launch(source: str | None, algorithm: str | None, model: Model | None) -> in
     qInstallMessageHandler(note)
     application = QApplication(["raftrack"])
     qInstallMessageHandler(None)
-    use_one_thread()
+    slim_process()
     window = Window(PreferenceFile(default_path()), model)
     if algorithm:
         window.change(algorithm=algorithm)

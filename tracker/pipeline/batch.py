@@ -20,7 +20,7 @@ from concurrent.futures import (
 from typing import Any
 
 from tracker.pipeline.job import Job, Outcome, run_job
-from tracker.pipeline.loop import use_one_thread
+from tracker.pipeline.process import slim_process
 from tracker.sources.address import Address
 
 POLL = 0.2  # seconds between looks at the workers' progress
@@ -115,7 +115,7 @@ def _share(shared: Any) -> None:
 
 def _start_worker(shared: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent passes it on, through the stop flag
-    use_one_thread()
+    slim_process()
     _share(shared)
     threading.Thread(target=_die_with_parent, daemon=True).start()
 

@@ -11,6 +11,7 @@ from tracker.model.geometry import similarity, transform
 from tracker.tracking import aligner, detector, identity
 from tracker.tracking.person import Person
 from tracker.tracking.pose import default_camera
+from tracker.tracking.runtime import network
 from tracker.tracking.settings import Settings
 from tracker.tracking.track import Track
 from tracker.tracking.tuning import FACE
@@ -26,6 +27,9 @@ def is_compiled() -> bool:
 @cache
 def warm_up() -> None:
     """Take a made-up face through every stage."""
+    aligner.reference()  # networks first: the kernels then reuse the memory that loading them frees
+    for name in ("aligner-large", "detector"):
+        network(name)
     frame = np.random.default_rng(0).integers(0, 255, (SIDE, SIDE), np.uint8)
     placement, settings = similarity(0.7 * SIDE, 0, SIDE / 2, SIDE / 2), Settings(algorithm=next(iter(FITTERS)))
     identity.is_cut(frame, identity.new_thumbnail())
