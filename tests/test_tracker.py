@@ -68,6 +68,13 @@ def test_a_tiny_face_is_found_in_a_large_frame(portrait, size, frames):
     assert error(follow([pasted(size, (small, *corner))] * frames)[-1].faces[0].points, points + corner) < 6
 
 
+def test_a_face_that_enters_a_1080p_frame_is_found_within_half_a_second(portrait):
+    tracker, empty = Tracker(), pasted((1080, 1920))
+    for _ in range(20):
+        tracker.update(empty)
+    assert any(tracker.update(pasted((1080, 1920), (portrait[0], 1500, 700))).faces for _ in range(15))
+
+
 def test_switching_takes_effect_at_once_and_keeps_the_face(portrait):
     (frames, truth), tracker = swayed(portrait, 60), Tracker()
     for number, (frame, points) in enumerate(zip(frames, truth, strict=True)):
