@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from types import SimpleNamespace
 
@@ -160,6 +161,20 @@ def test_every_frame_is_tracked_and_losses_are_marked(window, user, portrait, tm
     user.press(*"[[[", "L", "Space")
     for part in (range(1, 10), range(20, 31), range(1, 10)):
         user.until(lambda part=part: window.snapshot.number in part)
+
+
+def test_a_file_waits_for_the_kernels_and_then_tracks_its_first_frame(qtbot, clip, tmp_path, monkeypatch):
+    compiled = threading.Event()
+    monkeypatch.setattr(engine, "warm_up", compiled.wait)
+    window = Window(PreferenceFile(tmp_path / "settings.json"))
+    window.open_source(str(clip))
+    qtbot.waitUntil(lambda: window.snapshot is not None, timeout=WAIT)
+    qtbot.wait(150)
+    waiting = window.snapshot
+    compiled.set()
+    qtbot.waitUntil(lambda: window.snapshot.number > 3, timeout=WAIT)
+    window.close()
+    assert (waiting.number, waiting.lanes, list(window.engine.history.marks[:3])) == (1, (), [HELD] * 3)
 
 
 def test_dropped_files_open_and_become_recent(window, user, clip, tmp_path):

@@ -136,7 +136,8 @@ class Engine:
             self.commands.put(self._become_ready)
 
     def _become_ready(self) -> None:
-        self._ready = self._stale = True
+        self._ready = True
+        self._process(fresh=True)  # a file has been waiting on its first frame
 
     def _run(self) -> None:
         while self._running:
