@@ -77,7 +77,7 @@ def check_free(path: Path, overwrite: bool) -> None:
     """Fail before the work, not after it."""
     from tempfile import TemporaryFile
 
-    from tracker.outputs.writer import writing
+    from tracker.files import writing
 
     with writing(path):
         if path.is_dir():

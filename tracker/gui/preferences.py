@@ -8,8 +8,7 @@ from typing import Any
 import platformdirs
 
 from tracker import limits
-from tracker.errors import OutputError
-from tracker.files import write_atomically
+from tracker.files import write_atomically, writing
 from tracker.outputs.opentrack import DEFAULT_TARGET
 from tracker.sources.camera import BACKENDS, CameraMode
 from tracker.tracking.settings import ALGORITHMS, Settings
@@ -106,10 +105,8 @@ class PreferenceFile:
 
     def save(self, preferences: Preferences) -> None:
         if self._damaged:
-            try:
+            with writing(self.path):
                 self.path.replace(self.path.with_suffix(".damaged.json"))
-            except OSError as error:
-                raise OutputError(f"cannot write {self.path}: {error.strerror}") from error
             self._damaged = False
         write_atomically(
             self.path, json.dumps({"version": VERSION} | self._stored | asdict(preferences), indent=2).encode()

@@ -5,10 +5,10 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
+from tracker.files import writing
 from tracker.outputs.formats import Outputs
 from tracker.outputs.movie import RecordingWriter
 from tracker.outputs.table import TableWriter
-from tracker.outputs.writer import writing
 from tracker.sources.base import Frame
 from tracker.tracking.results import Result
 

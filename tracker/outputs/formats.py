@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
-from tracker.errors import OutputError
+from tracker.files import writing
 from tracker.outputs.folders import ImglabWriter, OpenPoseWriter, PtsWriter
 from tracker.outputs.movie import OverlayWriter
 from tracker.outputs.table import TableWriter
-from tracker.outputs.writer import Writer, writing
+from tracker.outputs.writer import Writer
 from tracker.sources.base import Frame
 from tracker.tracking.results import Result
 
@@ -36,10 +36,8 @@ class Outputs:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     self.writers.append(kind(path, self._stem, self._several))
         for writer in self.writers:
-            try:
+            with writing(writer.draft):
                 writer.write(frame, result)
-            except OSError as error:
-                raise OutputError(f"cannot write {writer.draft}: {error.strerror}") from error
 
     def close(self) -> None:
         """Keep the partial results. Every writer is closed, even if one fails."""

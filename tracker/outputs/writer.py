@@ -1,25 +1,14 @@
 """What the writers share: a result takes its final name only once it is whole."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from tracker.errors import OutputError
 from tracker.sources.base import Frame
 from tracker.tracking.results import Result
 
 
 def partial_name(path: Path, folder: bool = False) -> Path:
     return path.with_name(f"{path.name}.partial" if folder else f"{path.stem}.partial{path.suffix}")
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise OutputError(f"cannot write {path}: {error.strerror}") from error
 
 
 class Writer(ABC):

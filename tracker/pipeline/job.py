@@ -7,10 +7,11 @@ from itertools import islice
 from pathlib import Path
 
 from tracker.errors import OutputError, RaftrackError
+from tracker.files import writing
 from tracker.model.aam import Model
 from tracker.outputs.formats import FORMATS, Outputs
 from tracker.outputs.opentrack import Opentrack
-from tracker.outputs.writer import partial_name, writing
+from tracker.outputs.writer import partial_name
 from tracker.pipeline.loop import step
 from tracker.pipeline.warmup import warm_up
 from tracker.sources.address import Address

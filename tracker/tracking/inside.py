@@ -25,7 +25,8 @@ class Inside(NamedTuple):
     capacity: int
 
 
-def _picture(values: np.ndarray) -> np.ndarray:
+def as_picture(values: np.ndarray) -> np.ndarray:
+    """Grey levels from units of the face's contrast."""
     return (128 + GREYS * values).clip(0, 255).astype(np.uint8)
 
 
@@ -41,8 +42,11 @@ def look_inside(track: Track, render: bool) -> Inside | None:
         texture = appearance_of(basis.textures, fit.parameters[basis.modes.shape[2] :])
         covered = located(vertices, basis.triangles, pixels.shape)[0] >= 0
         model = warp_image(texture, basis.reference, vertices, basis.triangles, pixels.shape)
-        drawn, residual = _picture(np.where(covered, model, 0)), _picture(RESIDUAL_GAIN * covered * (pixels - model))
+        drawn, residual = (
+            as_picture(np.where(covered, model, 0)),
+            as_picture(RESIDUAL_GAIN * covered * (pixels - model)),
+        )
     learned = len(follower.personal.exemplars)
     return Inside(
-        _picture(pixels), drawn, residual, factor, follower.width / factor, learned, follower.tuning.exemplars
+        as_picture(pixels), drawn, residual, factor, follower.width / factor, learned, follower.tuning.exemplars
     )

@@ -26,7 +26,7 @@ class Person:
         self.looks, self._unremembered = identity.Looks(), 0
         self._pose, self._scales = PoseEstimator(), new_scales()
 
-    def claim(self, frame: np.ndarray, alignment: Alignment) -> float:
+    def claim(self, signature: np.ndarray, alignment: Alignment) -> float:
         """Above 0 if this face is the person's, and the higher the surer."""
         needed = identity.SAME_PERSON
         if (
@@ -36,13 +36,15 @@ class Person:
         ):
             clear = all(seen.covered < 0 and seen.error < CLEAR for seen in (alignment, self.track.alignment))
             needed = identity.SAME_PLACE * (1 if clear and self.track.calm else UNCLEAR_SHARE)
-        return self.looks.likeness(identity.signature(frame, alignment.points)) - needed
+        return self.looks.likeness(signature) - needed
 
     def follow(self, frame: np.ndarray, settings: Settings, cut: bool) -> bool:
         """False if the face is lost. Another person in its place is as good as a cut."""
 
         def is_theirs(alignment: Alignment) -> bool:
-            theirs = alignment.covered >= COVERED or self.claim(frame, alignment) > 0
+            if alignment.covered >= COVERED:
+                return True
+            theirs = self.claim(identity.signature(frame, alignment.points), alignment) > 0
             self.same_shot &= theirs
             return theirs
 

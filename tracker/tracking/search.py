@@ -24,10 +24,10 @@ class Effort(NamedTuple):
 ROUTINE, THOROUGH, EXHAUSTIVE = Effort(130_000, 2), Effort(330_000, 5), Effort(math.inf, 40)
 
 
-def overlaps(first: np.ndarray, second: np.ndarray) -> bool:
-    """Whether two placements are of one face."""
-    distance = math.hypot(first[0, 2] - second[0, 2], first[1, 2] - second[1, 2])
-    return distance < SAME_SPOT * max(scale_of(first), scale_of(second))
+def overlaps(placement: np.ndarray, others: Sequence[np.ndarray]) -> bool:
+    """Whether a placement is of the same face as any of the others."""
+    x, y, width = placement[0, 2], placement[1, 2], scale_of(placement)
+    return any(math.hypot(x - o[0, 2], y - o[1, 2]) < SAME_SPOT * max(width, scale_of(o)) for o in others)
 
 
 def _in_order(lots: Iterator[list[Candidate]]) -> Iterator[Candidate]:
@@ -50,10 +50,10 @@ class Search:
         self._refused = [(when, candidate) for when, candidate in self._refused if self._count - when < SNUB]
         taken, refusals = list(held), 0
         for candidate in _in_order(self._sweep.step(frame, effort.pixels)):
-            if self._was_refused(candidate) or any(overlaps(candidate.placement, other) for other in taken):
+            if self._was_refused(candidate) or overlaps(candidate.placement, taken):
                 continue
             alignment = finding.confirm(frame, candidate, finding.odds_needed(frame, candidate.width))
-            if alignment and not any(overlaps(alignment.placement, other) for other in taken):
+            if alignment and not overlaps(alignment.placement, taken):
                 taken.append(alignment.placement)
                 yield alignment
                 continue

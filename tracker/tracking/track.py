@@ -20,9 +20,9 @@ from tracker.tracking.steady import mean_distance, uncross
 EYES_FROM = 56.0  # face width in pixels from which the eyes get a pass of their own
 EYES_ASTRAY = 0.06  # face widths between the two fits' eyes, past which the finer one is lost
 EMERGENCY, SUDDEN = 0.35, 1.6  # a residual this high, and this many times the last, may mean that the face has gone
+DIRE = 0.55  # as may this one, whatever came before
 CALM = 0.2  # a residual under this is of a good fit
 LEAP = 0.04  # face widths that the aligner's points may move in a frame without a check of who it is
-DIRE = 0.55  # as may this one, whatever came before
 BARE_LOST = 0.8  # without keyframes, the residual at which the face counts as lost
 COVERED = 1.0  # log odds of a hand, above which a keyframe is not learned
 TEACHING_ODDS = 2.0  # log odds of a face that a keyframe needs in order to be learned

@@ -140,7 +140,7 @@ class Tracker:
             return
         for person in [p for p in self._absent if p.same_shot and 0 < p.absent <= WATCHED][-room:]:
             alignment = finding.find_near(grey, person.track.placement, finding.RETURNING_FACE)
-            if alignment and not any(search.overlaps(alignment.placement, held) for held in self._held()):
+            if alignment and not search.overlaps(alignment.placement, self._held()):
                 self._admit(grey, alignment, self.settings)
         room = self.settings.max_faces - len(self.people)
         if not room or not (fresh or not self.people or self._frames % SEARCH_BEAT == 0):
@@ -164,7 +164,7 @@ class Tracker:
     def _take_chosen(self, grey: np.ndarray, x: float, y: float) -> None:
         self._chosen = None
         alignment = finding.find_at(grey, x, y)
-        if alignment and not any(search.overlaps(alignment.placement, held) for held in self._held()):
+        if alignment and not search.overlaps(alignment.placement, self._held()):
             if len(self.people) >= self.settings.max_faces:
                 self._lose(self.people[-1])
                 self._absent[-1].same_shot = False
@@ -175,8 +175,11 @@ class Tracker:
         return [person.track.placement for person in self.people]
 
     def _recognise(self, grey: np.ndarray, alignment: Alignment) -> Person | None:
-        claims = [(person.claim(grey, alignment), person) for person in self._absent]
-        claim, person = max(claims, key=lambda pair: pair[0], default=(0, None))
+        if not self._absent:
+            return None
+        seen = identity.signature(grey, alignment.points)
+        claims = [(person.claim(seen, alignment), person) for person in self._absent]
+        claim, person = max(claims, key=lambda pair: pair[0])
         return person if claim > 0 else None
 
     def _admit(self, grey: np.ndarray, alignment: Alignment, settings: Settings) -> None:

@@ -9,6 +9,7 @@ from tracker.files import write_atomically
 from tracker.model.aam import Model
 from tracker.model.geometry import similarity, transform
 from tracker.model.warp import located, warp_image
+from tracker.tracking.inside import as_picture
 
 SIDE, MODES, REACH = 180, 4, 2.0
 BACKGROUND = 235
@@ -26,7 +27,7 @@ def _panel(model: Model, shape: np.ndarray, texture: np.ndarray, label: str) -> 
     scale = 0.4 * SIDE / np.abs(model.mesh.vertices(model.mesh.reference)).max()
     vertices = transform(similarity(scale, 0, SIDE / 2, SIDE / 2 + 6), model.mesh.vertices(shape))
     face, covered = render(model, vertices, texture, (SIDE, SIDE))
-    panel = np.where(covered, (128 + 45 * face).clip(0, 255), BACKGROUND).astype(np.uint8)
+    panel = np.where(covered, as_picture(face), BACKGROUND).astype(np.uint8)
     return cv2.putText(panel, label, (6, 14), cv2.FONT_HERSHEY_SIMPLEX, 0.42, (0,), 1, cv2.LINE_AA)
 
 
