@@ -11,7 +11,7 @@ from tracker.tracking.aligner import placement_of, reference
 from tracker.tracking.openness import new_scales, openness
 from tracker.tracking.pose import PoseEstimator, head_model, project
 from tracker.training.demo import BLINKS, SECONDS
-from tracker.training.networks.expressions import JAW_DROP
+from tracker.training.networks.mouths import JAW_DROP
 
 CAMERA = (600.0, 600.0, 320.0, 240.0)
 

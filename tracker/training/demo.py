@@ -14,8 +14,8 @@ from tracker.model.warp import triangulate, warp_image
 from tracker.outputs.movie import Encoder
 from tracker.tracking.pose import rotation
 from tracker.training.depth import rough_depth
-from tracker.training.networks.expressions import JAW_DROP
-from tracker.training.networks.painting import paint_lashes, paint_mouth
+from tracker.training.networks.mouths import JAW_DROP, paint_mouth
+from tracker.training.networks.painting import paint_lashes
 from tracker.training.portrait import render
 
 SIZE, WIDTH, RATE, SECONDS = (480, 640), 190.0, 30, 8

@@ -3,19 +3,18 @@
 import json
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 
-from tracker.model.geometry import compose, fit_similarity, reduction, transform
+from tracker.model.geometry import compose, fit_similarity, transform
 from tracker.model.scheme import IBUG_POINTS, MIRROR, eye_distance
 from tracker.tracking.crop import CROP
 from tracker.training.networks.architectures import Aligner, Guess
 from tracker.training.networks.crops import Batch, Crops
 from tracker.training.networks.losses import aligner_loss
-from tracker.training.networks.optimise import export, optimise
+from tracker.training.networks.optimise import export, optimise, restore
 from tracker.training.networks.scenes import Scenes, Spot
-from tracker.training.networks.stills import Stills
+from tracker.training.networks.stills import Stills, shrunk
 
 BATCH = 96
 ECHO_DELAY = 200  # each batch is shown again, mirrored, this many batches later: making one is slow
@@ -35,11 +34,14 @@ class Export(torch.nn.Module):
 
 
 def train_aligner(
-    scenes: Scenes, lures: list[Spot], name: str, architecture: str, steps: int, out: Path, validation: Stills | None
-) -> None:
+    scenes: Scenes, lures: list[Spot], name: str, architecture: str, steps: int, out: Path, validation: Stills | None,
+    start: Path | None,
+) -> None:  # fmt: skip
     reference = scenes.stills.reference
     network, crops = Aligner(architecture, reference), Crops(scenes, name, lures)
     echoes: list[Batch] = []
+    if start:
+        restore(network, start)
 
     def loss() -> torch.Tensor:
         if len(echoes) > ECHO_DELAY:
@@ -73,12 +75,11 @@ def _error(network: Aligner, stills: Stills, width: int) -> float:
     """Mean error in % of the eye distance on faces shrunk to `width`, on the second of two passes."""
     reference, errors = network.reference.numpy().astype(float), []
     for still in stills.items:
-        factor = max(1, float(np.ptp(still.points[:, 0])) / width)
-        image = cv2.resize(still.image, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
-        points = truth = transform(reduction(factor), still.points)
+        small = shrunk(still, width)
+        points = truth = small.points
         for _ in range(2):
             placement = fit_similarity(reference, points)
-            guess = network(torch.from_numpy(CROP.cut(image, placement))[None, None])
+            guess = network(torch.from_numpy(CROP.cut(small.image, placement))[None, None])
             points = transform(placement, guess.points[0].numpy().astype(float))
         errors.append(np.linalg.norm(points - truth, axis=1)[:IBUG_POINTS].mean() / eye_distance(truth))
     return 100 * float(np.mean(errors))

@@ -67,9 +67,12 @@ def record(view: np.ndarray, width: float, random: Generator) -> np.ndarray:
         cv2.line(streak, ends[0], ends[1], (255,), 1, cv2.LINE_AA, 4)
         streak = np.maximum(streak, streak[::-1, ::-1])
         view = cv2.filter2D(view, -1, (streak / streak.sum()).astype(np.float32))
+    elif luck[0] < 0.4:  # a webcam's sharpening
+        amount = random.uniform(0.3, 1.2)
+        view = cv2.addWeighted(view, 1 + amount, cv2.GaussianBlur(view, (0, 0), 1), -amount, 0)
     knots = int(random.integers(2, 7))
     light = np.exp(random.normal(0, 0.4 * luck[2] ** 2, (knots, knots))).astype(np.float32)
-    gain = random.uniform(0.15, 0.6) if luck[3] < 0.2 else random.uniform(0.7, 1.25)
+    gain = random.uniform(0.15, 0.6) if luck[3] < 0.2 else random.uniform(0.7, 1.25) + 0.6 * (luck[3] > 0.93)
     tones = (np.linspace(0, 1, 256) ** math.exp(random.normal(0.05, 0.28)) * 255 + 30 * luck[4] ** 3) * gain
     grain = GRAIN[random.integers(len(GRAIN) - side * side) :]
     view = _expose(view, tones, cv2.resize(light, (side, side)), grain, 5 * luck[5] ** 1.5 * min(1, gain + 0.4))

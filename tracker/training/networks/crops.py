@@ -14,7 +14,7 @@ from tracker.training.networks.scenes import Scenes, Spot
 FACE_WIDTHS = {"small": (9.5, 24.0), "large": (20.0, 96.0)}  # pixels, drawn evenly on a log scale
 NEGATIVES = {"small": 0.16, "large": 0.1}  # clutter passes for a tiny face far more easily
 # Spread of (log scale, angle, x, y): a crop placed by the tracker, and one placed by the detector.
-TRACKED, DETECTED = np.array([0.035, 0.05, 0.025, 0.025]), np.array([0.12, 0.25, 0.09, 0.09])
+TRACKED, DETECTED = np.array([0.04, 0.05, 0.03, 0.033]), np.array([0.12, 0.25, 0.09, 0.09])
 DETECTED_SHARE = 0.22
 
 

@@ -15,6 +15,12 @@ WING_WIDTH, WING_CURVE = 10.0, 2.0  # the paper's ω and ε, in pixels
 WING_PIXELS = 100.0  # pixels a face width, for those two
 LANDMARK_WEIGHT, BOX_WEIGHT = 0.1, 0.25  # the paper's λ1 and λ2
 DETAIL_WEIGHT = 0.04  # lip gap, lid gaps and gaze: small in pixels, but what people measure
+SLIDE = 0.35  # the share of an offset along a contour that is forgiven
+ON_CONTOURS = np.isin(
+    range(scheme.POINTS), np.r_[1:16, 18:21, 23:26, 37, 38, 40, 41, 43, 44, 46, 47, 49:54, 55:60, 61:64, 65:68]
+)
+BEFORE, AFTER = (torch.tensor(np.arange(scheme.POINTS) + step * ON_CONTOURS) for step in (-1, 1))
+AFTER[[41, 47, 59, 67]] = torch.tensor([36, 42, 48, 60])  # the eyes and lips are loops
 MEAN_BOX = torch.tensor([-0.5, -0.5, 0.5, 0.5])
 
 
@@ -22,6 +28,12 @@ def wing(offsets: Tensor) -> Tensor:
     distance = WING_PIXELS * (offsets.square().sum(-1) + 1e-8).sqrt()
     join = WING_WIDTH - WING_WIDTH * math.log(1 + WING_WIDTH / WING_CURVE)
     return torch.where(distance < WING_WIDTH, WING_WIDTH * torch.log1p(distance / WING_CURVE), distance - join).mean()
+
+
+def across_contours(offsets: Tensor, points: Tensor) -> Tensor:
+    """Offsets with their part along a contour made smaller: where on it a point lies is partly its labeller's whim."""
+    along = torch.nn.functional.normalize(points[:, AFTER] - points[:, BEFORE], dim=2)
+    return offsets - SLIDE * along * (offsets * along).sum(2, keepdim=True)
 
 
 def giou(boxes: Tensor, truth: Tensor) -> Tensor:
@@ -57,7 +69,7 @@ def aligner_loss(guess: Guess, points: Tensor, covered: Tensor, reference: Tenso
     errors = offsets.detach().norm(dim=2)
     log_errors = guess.log_errors[:faces]
     return (
-        LANDMARK_WEIGHT * wing(offsets)
+        LANDMARK_WEIGHT * wing(across_contours(offsets, points))
         + BOX_WEIGHT * (1 - giou(guess.box[:faces] + MEAN_BOX, boxes)).mean()
         + (guess.pose[:faces] - pose_labels(points, reference)).square().mean()
         + DETAIL_WEIGHT * wing(details(offsets))

@@ -30,7 +30,7 @@ def optimise(
         torch.optim.Muon(matrices, MATRIX_RATE, WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(others, OTHER_RATE, weight_decay=0, fused=True),
     ]
-    first = _resume(network, checkpoint)
+    first = restore(network, checkpoint) if checkpoint.exists() else 0
     started, running = time.process_time(), 0.0
     for step in range(first, steps):
         pace = min((step - first + 1) / WARM_UP, 1, 0.01 + (1 - step / steps) / 0.7)
@@ -65,9 +65,8 @@ def _save(network: nn.Module, step: int, checkpoint: Path) -> None:
     write_atomically(checkpoint, buffer.getvalue())
 
 
-def _resume(network: nn.Module, checkpoint: Path) -> int:
-    if not checkpoint.exists():
-        return 0
+def restore(network: nn.Module, checkpoint: Path) -> int:
+    """Load a checkpoint's weights, and return its step."""
     with np.load(checkpoint) as saved:
         network.load_state_dict({name: torch.tensor(saved[name]) for name in network.state_dict()})
         return int(saved["step"])

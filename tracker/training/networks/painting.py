@@ -1,4 +1,4 @@
-"""Drawing on a face what warping cannot give it: a mouth's inside, shut eyes, a glance, whiskers, glasses."""
+"""Drawing on a face what warping cannot give it: shut eyes, a glance, whiskers, glasses."""
 
 import cv2
 import numpy as np
@@ -9,19 +9,30 @@ from tracker.model import scheme
 SUBPIXEL_BITS = 4
 
 
-def _fixed(points: np.ndarray) -> np.ndarray:
+def fixed(points: np.ndarray) -> np.ndarray:
     return np.asarray(np.round(points * 2**SUBPIXEL_BITS), np.int32)
 
 
-def _blend(image: np.ndarray, paint: np.ndarray, polygon: np.ndarray) -> None:
-    """Show `paint` inside a polygon, with a soft edge."""
-    mask = np.zeros_like(image)
-    cv2.fillPoly(mask, [_fixed(polygon)], (255,), cv2.LINE_AA, SUBPIXEL_BITS)
-    share = cv2.GaussianBlur(mask, (3, 3), 0.7).astype(np.float32) / 255
+def stencil(size: tuple[int, ...], *polygons: np.ndarray) -> np.ndarray:
+    """float32: 1 inside the polygons, with a slightly soft edge."""
+    mask = np.zeros(size, np.uint8)
+    cv2.fillPoly(mask, [fixed(polygon) for polygon in polygons], (255,), shift=SUBPIXEL_BITS)
+    return cv2.GaussianBlur(mask, (3, 3), 0.6).astype(np.float32) / 255
+
+
+def soft_hull(points: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
+    mask = np.zeros(size, np.float32)
+    cv2.fillConvexPoly(mask, cv2.convexHull(points.round().astype(np.int32)), (1,))
+    return cv2.blur(mask, (size[0] // 72 * 2 + 1,) * 2)
+
+
+def blend(image: np.ndarray, paint: np.ndarray, polygon: np.ndarray) -> None:
+    """Show `paint` inside a polygon."""
+    share = stencil(image.shape, polygon)
     image[:] = cv2.blendLinear(paint, image, share, 1 - share)
 
 
-def _skin(image: np.ndarray, point: np.ndarray) -> float:
+def skin_at(image: np.ndarray, point: np.ndarray) -> float:
     return float(cv2.getRectSubPix(image, (9, 9), (float(point[0]), float(point[1]))).mean())
 
 
@@ -37,26 +48,8 @@ def glance(image: np.ndarray, points: np.ndarray, shift: float, squint: float) -
         knots = [[-1e4, start, centre - radius, centre + radius, end, 1e4] for centre in (moved, middle)]
         across = np.interp(columns, knots[0], knots[1]).clip(0, len(columns) - 1.001)
         whole, part = across.astype(int), across % 1
-        _blend(image, (image[:, whole] * (1 - part) + image[:, whole + 1] * part).astype(np.uint8), points[eye])
+        blend(image, (image[:, whole] * (1 - part) + image[:, whole + 1] * part).astype(np.uint8), points[eye])
         points[pupil, 0] = moved
-
-
-def paint_mouth(image: np.ndarray, points: np.ndarray, width: float, random: Generator) -> None:
-    skin = _skin(image, points[29])
-    inside = np.full_like(image, int(skin * random.uniform(0.05, 0.35)))
-    teeth = min(skin * random.uniform(0.75, 1.5), 245)
-    gap = np.linalg.norm(points[66] - points[62])
-    tongue = (skin * random.uniform(0.15, 0.7),)
-    cv2.circle(inside, points[66].astype(int).tolist(), int(gap * random.uniform(0.2, 0.6)), tongue, -1)
-    inside = cv2.GaussianBlur(inside, (7, 7), 0)
-    for lip, chance, height, light in (([60, 67, 66, 65, 64], 0.45, 0.1, 0.8), ([60, 61, 62, 63, 64], 0.7, 0.13, 1)):
-        if random.random() < chance:
-            thickness = max(1, int(min(width * height, float(gap)) * random.uniform(0.25, 1)))
-            row = points[lip] + (points[lip].mean(axis=0) - points[lip]) * random.uniform(0.1, 0.4)
-            cv2.polylines(inside, [_fixed(row)], False, (teeth * light,), thickness, cv2.LINE_AA, SUBPIXEL_BITS)
-    shadow = (skin * random.uniform(0.2, 0.6),)
-    cv2.polylines(inside, [_fixed(points[60:68])], True, shadow, 1, cv2.LINE_AA, SUBPIXEL_BITS)
-    _blend(image, cv2.GaussianBlur(inside, (3, 3), 0), points[60:68])
 
 
 def paint_whiskers(image: np.ndarray, points: np.ndarray, width: float, random: Generator) -> None:
@@ -64,18 +57,14 @@ def paint_whiskers(image: np.ndarray, points: np.ndarray, width: float, random: 
     mask = np.zeros_like(image)
     corners = points[[48, 54]] + (points[[48, 54]] - points[[54, 48]]) * random.uniform(0, 0.2)
     top = points[35:30:-1] + (points[53:48:-1] - points[35:30:-1]) * random.uniform(0.1, 0.5)
-    cv2.fillPoly(mask, [_fixed(np.vstack([corners[0], points[48:55], corners[1], top]))], (255,), shift=SUBPIXEL_BITS)
+    cv2.fillPoly(mask, [fixed(np.vstack([corners[0], points[48:55], corners[1], top]))], (255,), shift=SUBPIXEL_BITS)
     if random.random() < 0.6:
         ear = int(random.integers(2, 7))
         cv2.fillPoly(
-            mask, [_fixed(np.vstack([points[ear : 17 - ear], points[54:60], points[48]]))], (255,), shift=SUBPIXEL_BITS
+            mask, [fixed(np.vstack([points[ear : 17 - ear], points[54:60], points[48]]))], (255,), shift=SUBPIXEL_BITS
         )
     cover = cv2.GaussianBlur(mask, (0, 0), width * 0.015) / 255
-    cover *= (
-        1
-        - cv2.blur(cv2.fillPoly(np.zeros_like(image), [_fixed(points[48:60])], (255,), shift=SUBPIXEL_BITS), (2, 2))
-        / 255
-    )
+    cover *= 1 - stencil(image.shape, points[48:60])
     hairs = cv2.resize(random.uniform(0.7, 1.2, (64, 128)), image.shape[::-1])
     image[:] = image * (1 - cover * hairs * random.uniform(0.25, 0.8))
 
@@ -83,8 +72,8 @@ def paint_whiskers(image: np.ndarray, points: np.ndarray, width: float, random: 
 def paint_lashes(image: np.ndarray, eye: np.ndarray, width: float, random: Generator) -> None:
     """Cover what is left of a shut eye's white."""
     drawn = image.copy()
-    dark = (_skin(image, eye.mean(axis=0)) * random.uniform(0.3, 0.8),)
-    cv2.polylines(drawn, [_fixed(eye)], True, dark, max(1, round(width / 110)), cv2.LINE_AA, SUBPIXEL_BITS)
+    dark = (skin_at(image, eye.mean(axis=0)) * random.uniform(0.3, 0.8),)
+    cv2.polylines(drawn, [fixed(eye)], True, dark, max(1, round(width / 110)), cv2.LINE_AA, SUBPIXEL_BITS)
     image[:] = cv2.addWeighted(drawn, 0.7, image, 0.3, 0)
 
 
@@ -104,9 +93,23 @@ def paint_glasses(image: np.ndarray, points: np.ndarray, width: float, random: G
                 + rim.mean(axis=0) * 0.5
                 + (rim - rim.mean(axis=0)) * random.uniform(0.1, 0.5)
             )
-            cv2.fillPoly(drawn, [_fixed(glint)], (random.uniform(150, 255),), cv2.LINE_AA, SUBPIXEL_BITS)
+            cv2.fillPoly(drawn, [fixed(glint)], (random.uniform(150, 255),), cv2.LINE_AA, SUBPIXEL_BITS)
         drawn = cv2.addWeighted(drawn, 0.5, image, 0.5, 0)
     bars = [np.array(pair) for pair in ((right[23], left[13]), (right[13], points[0]), (left[23], points[16]))]
     shade, thickness = (255 * random.random() ** 3,), max(1, round(width * random.uniform(0.005, 0.03)))
-    cv2.polylines(drawn, [_fixed(p) for p in (right, left, *bars)], True, shade, thickness, cv2.LINE_AA, SUBPIXEL_BITS)
+    cv2.polylines(drawn, [fixed(p) for p in (right, left, *bars)], True, shade, thickness, cv2.LINE_AA, SUBPIXEL_BITS)
     image[:] = cv2.addWeighted(drawn, 0.85, image, 0.15, 0)
+
+
+def paint_fringe(image: np.ndarray, points: np.ndarray, width: float, random: Generator) -> None:
+    """Hair or a hat, down to about the brows."""
+    up = (points[27] - points[8]) / np.linalg.norm(points[27] - points[8]) * width
+    ends = points[[0, 16]] + (points[[0, 16]] - points[[16, 0]]) * random.uniform(0, 0.12)
+    edge = points[[17, 19, 21, 22, 24, 26]] + np.outer(
+        random.uniform(-0.05, 0.15) + np.linspace(-1, 1, 6) * random.normal(0, 0.07) + random.normal(0, 0.02, 6), up
+    )
+    crown = points[27] + np.outer([0.4, 0.62, 0.62, 0.4], up) + np.outer([0.5, 0.22, -0.22, -0.5], ends[1] - ends[0])
+    share = cv2.GaussianBlur(stencil(image.shape, np.vstack([ends[0], edge, ends[1], crown])), (0, 0), width * 0.015)
+    strands = cv2.resize(random.uniform(0.7, 1.3, (6, 64)).astype(np.float32), image.shape[::-1])
+    hair = cv2.convertScaleAbs(strands * (10 + 170 * random.random() ** 2.5))
+    image[:] = cv2.blendLinear(hair, image, share, 1 - share)

@@ -12,7 +12,9 @@ from tracker.model.scheme import IBUG_POINTS, MIRROR
 from tracker.model.warp import triangulate, warp_image
 from tracker.training.networks import camera
 from tracker.training.networks.clutter import Clutter
+from tracker.training.networks.complexion import CROWN, recolour
 from tracker.training.networks.expressions import FOREHEAD, SURROUND, vary
+from tracker.training.networks.painting import soft_hull
 from tracker.training.networks.stills import Still, Stills
 
 POOL = 3000  # varied faces kept at a time
@@ -109,9 +111,10 @@ class Scenes:
         for one in (still, others[best]):
             source = np.vstack([one.points[:IBUG_POINTS], transform(fit_similarity(reference, one.points), SURROUND)])
             warped.append(warp_image(one.image, source, target, triangles, still.image.shape))
-        mask = _soft_hull(np.vstack([points, transform(placement, FOREHEAD)]), still.image.shape)
+        mask = soft_hull(np.vstack([points, transform(placement, FOREHEAD)]), still.image.shape)
         gain = float((warped[0] * mask).sum() / ((warped[1] * mask).sum() + 1))
-        image = cv2.blendLinear(cv2.convertScaleAbs(warped[1], alpha=gain), warped[0], share * mask, 1 - share * mask)
+        mask *= cv2.resize(random.normal(share, 0.45, (7, 7)).astype(np.float32), mask.shape[::-1]).clip(0, 1)
+        image = cv2.blendLinear(cv2.convertScaleAbs(warped[1], alpha=gain), warped[0], mask, 1 - mask)
         return Still(image, points, still.studio)
 
     def _varied(self) -> Still:
@@ -119,20 +122,14 @@ class Scenes:
         still = self.stills.draw(random)
         still = vary(self._blended(still) if random.random() < BLENDED else still, self.stills, random)
         placement = fit_similarity(self.stills.reference, still.points)
-        head = np.vstack([still.points[:17], transform(placement, np.array([(0.5, -0.7), (0, -0.95), (-0.5, -0.7)]))])
-        image = still.image
+        head = np.vstack([still.points[:17], transform(placement, CROWN)])
+        image = recolour(still.image, still.points, placement, random)
         if random.random() < (0.5 if still.studio else 0.1):
             neck = transform(placement, np.array([(0.5, 1.2), (-0.5, 1.2)]))
             outline = (head - placement[:, 2]) * random.uniform(1.05, 1.3) + placement[:, 2]
-            mask = _soft_hull(np.vstack([outline, neck]), image.shape)
+            mask = soft_hull(np.vstack([outline, neck]), image.shape)
             image = cv2.blendLinear(image, cv2.resize(self._texture(128, 64), image.shape[::-1]), mask, 1 - mask)
-        if random.random() < 0.25:  # darker skin, or light from behind
-            shade = 1 - _soft_hull(head, image.shape) * random.uniform(0.2, 0.7)
+        if random.random() < 0.1:  # light from behind
+            shade = 1 - soft_hull(head, image.shape) * random.uniform(0.2, 0.7)
             image = (image * shade).astype(np.uint8)
         return Still(image, still.points)
-
-
-def _soft_hull(points: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
-    mask = np.zeros(size, np.float32)
-    cv2.fillConvexPoly(mask, cv2.convexHull(points.round().astype(np.int32)), (1,))
-    return cv2.blur(mask, (7, 7))

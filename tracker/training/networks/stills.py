@@ -1,5 +1,6 @@
 """The labelled stills that the networks learn from, held in memory."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tracker.model.geometry import align_shapes
+from tracker.model.geometry import align_shapes, reduction, transform
 from tracker.model.scheme import MIRROR
 from tracker.training.pts import read_pts
 
@@ -32,15 +33,25 @@ class Still:
         return levels
 
 
+def shrunk(still: Still, width: float) -> Still:
+    """With its face at most this many pixels wide."""
+    factor = max(1, float(np.ptp(still.points[:, 0])) / width)
+    image = cv2.resize(still.image, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+    return Still(image, transform(reduction(factor), still.points), still.studio)
+
+
+def _read(file: Path, widest: float) -> Still:
+    image = np.asarray(cv2.imread(str(file.with_suffix(".jpg")), cv2.IMREAD_GRAYSCALE))
+    return shrunk(Still(image, read_pts(file), file.parent.name in STUDIO_WEIGHTS), widest)
+
+
 class Stills:
     """Every `.jpg` with a 70-point `.pts` under a folder."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, widest: float = math.inf) -> None:
+        """Faces are shrunk to `widest` pixels, where more would only cost time."""
         self.files = files = sorted(folder.rglob("*.pts"))
-        self.items = [
-            Still(np.asarray(cv2.imread(str(f.with_suffix(".jpg")), 0)), read_pts(f), f.parent.name in STUDIO_WEIGHTS)
-            for f in files
-        ]
+        self.items = [_read(file, widest) for file in files]
         shapes = np.array([still.points for still in self.items])
         self.reference, aligned = align_shapes(np.vstack([shapes, shapes[:, MIRROR] * (-1, 1)]))
         # Turned heads and strong expressions are rare, and are drawn more often.
