@@ -10,7 +10,7 @@ import numpy as np
 from tracker.api import Settings, Tracker
 from tracker.fitting import algebra
 from tracker.fitting.basis import aligned_zeros
-from tracker.fitting.simd import LANES, item, total, zeros
+from tracker.simd import LANES, item, total, zeros
 from tracker.tracking.person import Person
 from tracker.tracking.pose import default_camera
 

@@ -13,7 +13,7 @@ from tracker.fitting.inverse import template_rows, warped_residuals
 from tracker.fitting.raf_blur import blur_rows
 from tracker.fitting.raf_interp import interp_rows
 from tracker.fitting.reduce import reduce_region
-from tracker.fitting.rows import set_similarity_columns
+from tracker.fitting.rows import pixels_under, set_similarity_columns
 from tracker.model.file import shipped_model
 from tracker.model.geometry import reduction, similarity, transform
 from tracker.model.warp import located
@@ -114,15 +114,8 @@ class Scene:
         jacobian, appearance = self.basis.modes.copy(), self.parameters[self.shapes :]
         set_similarity_columns(jacobian, shape if self.name.startswith("raf") else self.basis.mean)
         if self.name == "raf-interp":
-            count = interp_rows(
-                self.image,
-                *located(vertices, self.basis.triangles, SIZE),
-                shape,
-                jacobian,
-                appearance,
-                self.basis,
-                system,
-            )
+            pixels = pixels_under(vertices, self.basis, *SIZE)
+            count = interp_rows(self.image, pixels, shape, jacobian, appearance, self.basis, system)
         elif self.name == "raf-blur":
             count = blur_rows(self.image, vertices, WIDTH, shape, jacobian, appearance, self.basis, system)
         else:

@@ -10,9 +10,9 @@ import pytest
 from tracker.api import ALGORITHMS, Settings, Tracker, fit_image
 from tracker.fitting import algebra
 from tracker.fitting.fitters import FITTERS
-from tracker.fitting.simd import load, total
 from tracker.model.file import shipped_model
 from tracker.model.geometry import similarity, transform
+from tracker.simd import load, total
 from tracker.tracking import tuning
 from tracker.tracking.follower import Follower
 

@@ -20,7 +20,9 @@ def _cache_folder() -> Path:
     numba notices a change to a kernel's own file, but not to the kernels that it calls.
     """
     package = Path(__file__).parent
-    sources = [path.read_bytes() for folder in ("model", "fitting") for path in sorted((package / folder).glob("*.py"))]
+    sources = [
+        path.read_bytes() for folder in (".", "model", "fitting") for path in sorted((package / folder).glob("*.py"))
+    ]
     shared = b"".join(source for source in sources if b"@kernel" in source or b"@intrinsic" in source)
     key = hashlib.sha256(shared + str(numba.config.BOUNDSCHECK).encode()).hexdigest()[:16]
     return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("raftrack"), key)

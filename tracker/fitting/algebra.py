@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tracker.fitting.simd import LANES, item, load, store, total, zeros
 from tracker.jit import inlined, kernel
+from tracker.simd import LANES, item, load, store, total, zeros
 
 CHUNK = 96  # rows multiplied at a time, so that they stay in the first-level cache
 

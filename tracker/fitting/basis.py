@@ -6,11 +6,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tracker.fitting.simd import padded
 from tracker.model.aam import Model
 from tracker.model.geometry import compose, invert
 from tracker.model.mesh import Canvas
 from tracker.model.warp import carry
+from tracker.simd import aligned, padded
 
 SIMILARITY = 4  # leading parameters: changes of scale, angle, x and y, in the face's own frame
 LIGHTS = 4  # leading textures: the mean (whose weight is the gain), a constant and two ramps
@@ -84,7 +84,6 @@ class Level:
 
 
 def aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
-    """float32 zeros that start on a cache line, so that no vector straddles two."""
-    memory = np.zeros(math.prod(shape) + 16, np.float32)
-    start = -memory.ctypes.data % 64 // 4
-    return memory[start : start + math.prod(shape)].reshape(shape)
+    memory = aligned(math.prod(shape))
+    memory[:] = 0
+    return memory.reshape(shape)

@@ -8,8 +8,8 @@ import numpy as np
 from tracker.fitting.algebra import dot
 from tracker.fitting.basis import Basis
 from tracker.fitting.rows import System, appearance_of, mix, shape_columns, triangle_at
-from tracker.fitting.simd import LANES, load, store
 from tracker.jit import kernel
+from tracker.simd import LANES, load, store
 
 
 @kernel

@@ -9,8 +9,9 @@ import numpy as np
 
 from tracker.fitting.algebra import dot
 from tracker.fitting.basis import Basis
-from tracker.fitting.simd import LANES, load, store
 from tracker.jit import inlined, kernel
+from tracker.model.warp import locate
+from tracker.simd import LANES, load, store
 
 ONE = np.float32(1)
 Index = int | np.uint32  # numba tests a signed index for being negative on every use
@@ -23,6 +24,16 @@ class System(NamedTuple):
     residuals: np.ndarray  # (capacity,), not scaled
     roots: np.ndarray  # (capacity,): the root of each pixel's trust
     hessian: np.ndarray  # (P, P): the upper triangle of SDᵀSD
+
+
+class Pixels(NamedTuple):
+    """Those of an image that lie under the mesh, row by row."""
+
+    places: np.ndarray  # flat positions in the image
+    owners: np.ndarray  # triangles
+    us: np.ndarray  # the weight of the triangle's second corner
+    vs: np.ndarray  # and of its third
+    trusts: np.ndarray
 
 
 @kernel
@@ -73,13 +84,35 @@ def texel_slopes(shape: np.ndarray, reference: np.ndarray, triangles: np.ndarray
     return slopes
 
 
+@kernel
+def pixels_under(vertices: np.ndarray, basis: Basis, height: int, width: int) -> Pixels:
+    triangles, trust = basis.triangles, basis.trust
+    planes, size = locate(vertices, triangles, height, width), height * width + 1
+    places, owners, values = np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty((3, size), np.float32)
+    us, vs, trusts, count = values[0], values[1], values[2], np.uint32(0)
+    for y in range(height):
+        for x in range(width):  # with no branch to mispredict, a pixel outside is overwritten by the next
+            places[count], owners[count] = y * width + x, np.int32(planes[0, y, x])
+            us[count], vs[count] = planes[1, y, x], planes[2, y, x]
+            count = np.uint32(count + (planes[0, y, x] >= 0))
+    for n in range(count):
+        a, b, c = corners(triangles, owners[n])
+        trusts[n] = max(mix(trust[a], trust[b], trust[c], us[n], vs[n]), np.float32(0))
+    return Pixels(places[:count], owners[:count], us[:count], vs[:count], trusts[:count])
+
+
+@inlined
+def corners(triangles: np.ndarray, t: Index) -> tuple[Index, Index, Index]:
+    return np.uint32(triangles[t, 0]), np.uint32(triangles[t, 1]), np.uint32(triangles[t, 2])
+
+
 @inlined
 def triangle_at(
     triangles: np.ndarray, owner: np.ndarray, weights: np.ndarray, y: int, x: int
 ) -> tuple[Index, Index, Index, Index, np.float32, np.float32]:
     """A located pixel's triangle, its three corners, and the weights of the last two."""
     t = np.uint32(owner[y, x])
-    a, b, c = np.uint32(triangles[t, 0]), np.uint32(triangles[t, 1]), np.uint32(triangles[t, 2])
+    a, b, c = corners(triangles, t)
     return t, a, b, c, weights[y, x, 0], weights[y, x, 1]
 
 

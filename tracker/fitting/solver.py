@@ -9,9 +9,9 @@ from tracker.fitting.basis import SIMILARITY, Basis
 from tracker.fitting.inverse import template_rows, warped_residuals
 from tracker.fitting.raf_blur import blur_rows
 from tracker.fitting.raf_interp import interp_rows
-from tracker.fitting.rows import System, mix, set_similarity_columns, shape_of, triangle_at
+from tracker.fitting.rows import Pixels, System, pixels_under, set_similarity_columns, shape_of
 from tracker.jit import kernel
-from tracker.model.warp import locate
+from tracker.simd import item
 
 INTERP, BLUR, SIMULTANEOUS, PROJECT_OUT = range(4)
 MIN_PIXELS = 8  # fewer under the mesh cannot hold a face
@@ -49,16 +49,12 @@ def _place(shape: np.ndarray, placement: np.ndarray, vertices: np.ndarray) -> fl
 
 
 @kernel
-def _normalise(image: np.ndarray, owner: np.ndarray, weights: np.ndarray, basis: Basis) -> bool:
+def _normalise(image: np.ndarray, pixels: Pixels) -> bool:
     """Give the pixels under the mesh mean 0 and contrast 1. False if there is nothing to see."""
-    triangles, trust = basis.triangles, basis.trust
     count = first = second = np.float64(0)
-    for y in range(image.shape[0]):
-        for x in range(image.shape[1]):
-            if owner[y, x] >= 0:
-                _, a, b, c, u, v = triangle_at(triangles, owner, weights, y, x)
-                weight, value = mix(trust[a], trust[b], trust[c], u, v), np.float64(image[y, x])
-                count, first, second = count + weight, first + weight * value, second + weight * value * value
+    for n in range(len(pixels.places)):
+        weight, value = pixels.trusts[n], np.float64(item(image, pixels.places[n]))
+        count, first, second = count + weight, first + weight * value, second + weight * value * value
     variance = second / count - (first / count) ** 2
     if not (count >= MIN_PIXELS and variance > MIN_CONTRAST**2):
         return False
@@ -116,12 +112,11 @@ def solve(
     Returns the shape, the residual before the last step (infinite for a failure), and the iterations.
     """
     size, shapes = len(parameters), basis.modes.shape[2]
-    appearance, jacobian, shape = parameters[shapes:], basis.modes.copy(), shape_of(basis, parameters)
+    appearance, jacobian, shape = parameters[shapes:], basis.modes, shape_of(basis, parameters)
     vertices = np.zeros_like(shape)
-    owner, weights = np.empty(image.shape, np.int32), np.empty((image.shape[0], image.shape[1], 2), np.float32)
     _place(shape, placement, vertices)
-    locate(vertices, basis.triangles, owner, weights)
-    if not _normalise(image, owner, weights, basis):
+    pixels = pixels_under(vertices, basis, *image.shape)
+    if not _normalise(image, pixels):
         return shape, np.inf, 0
     if method >= SIMULTANEOUS:
         mean = basis.reference.copy()
@@ -140,8 +135,8 @@ def solve(
             set_similarity_columns(jacobian, shape)
         if method == INTERP:
             if iteration:
-                locate(vertices, basis.triangles, owner, weights)
-            count = interp_rows(image, owner, weights, shape, jacobian, appearance, basis, system)
+                pixels = pixels_under(vertices, basis, *image.shape)
+            count = interp_rows(image, pixels, shape, jacobian, appearance, basis, system)
         elif method == BLUR:
             count = blur_rows(image, vertices, scale, shape, jacobian, appearance, basis, system)
         else:

@@ -3,10 +3,12 @@
 import cv2
 import numpy as np
 
-from tracker.jit import kernel
+from tracker.jit import inlined, kernel
+from tracker.simd import LANES, aligned, choose, lane_numbers, least, load, padded, store, zeros
 
 EDGE = np.float32(-1e-5)  # a pixel centre on a shared edge must not fall between two triangles
 MIN_AREA = np.float32(1e-4)  # twice the area, in pixels, below which a triangle is folded or flat
+MAX_AREA = np.float32(1e12)
 
 
 def triangulate(vertices: np.ndarray) -> np.ndarray:
@@ -17,34 +19,50 @@ def triangulate(vertices: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def locate(vertices: np.ndarray, triangles: np.ndarray, owner: np.ndarray, weights: np.ndarray) -> None:
-    """Find the triangle that holds each pixel centre.
+def locate(vertices: np.ndarray, triangles: np.ndarray, height: int, width: int) -> np.ndarray:
+    """Find the triangle that holds each pixel centre. A folded triangle faces away, and holds nothing.
 
-    Fills `owner` (h, w) with its number, or -1, and `weights` (h, w, 2) with the barycentric weights
-    of its second and third corner. A folded triangle faces away, and holds nothing.
+    Returns three planes of (height, padded width): its number, or -1, and the barycentric weights of its
+    second and third corner.
     """
-    height, width = owner.shape
-    owner[:] = -1
+    stride = padded(width)
+    plane, columns = height * stride, lane_numbers()
+    planes = aligned(3 * plane)
+    for at in range(0, 3 * plane, LANES):
+        store(planes, at, zeros() - 1)
     for t in range(len(triangles)):
-        x0, y0 = vertices[triangles[t, 0], 0], vertices[triangles[t, 0], 1]
-        x1, y1 = vertices[triangles[t, 1], 0], vertices[triangles[t, 1], 1]
-        x2, y2 = vertices[triangles[t, 2], 0], vertices[triangles[t, 2], 1]
+        a, b, c = np.uint32(triangles[t, 0]), np.uint32(triangles[t, 1]), np.uint32(triangles[t, 2])
+        x0, y0, x1, y1, x2, y2 = (
+            vertices[a, 0],
+            vertices[a, 1],
+            vertices[b, 0],
+            vertices[b, 1],
+            vertices[c, 0],
+            vertices[c, 1],
+        )
         area = (x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)
-        if not MIN_AREA < area < 1e12:
+        if not MIN_AREA < area < MAX_AREA:
             continue
-        left, right = np.ceil(max(min(x0, x1, x2), 0)), np.floor(min(max(x0, x1, x2), width - 1))
-        top, bottom = np.ceil(max(min(y0, y1, y2), 0)), np.floor(min(max(y0, y1, y2), height - 1))
-        if left > right or top > bottom:
-            continue
+        left, right = _span(x0, x1, x2, width)
+        top, bottom = _span(y0, y1, y2, height)
         ux, uy, vx, vy = (y2 - y0) / area, (x0 - x2) / area, (y0 - y1) / area, (x1 - x0) / area
-        for y in range(np.uint32(top), np.uint32(bottom + 1)):
-            dy = np.float32(y) - y0
-            for x in range(np.uint32(left), np.uint32(right + 1)):
-                dx = np.float32(x) - x0
-                u, v = ux * dx + uy * dy, vx * dx + vy * dy
-                if min(u, v, np.float32(1) - u - v) >= EDGE:
-                    owner[y, x] = t
-                    weights[y, x, 0], weights[y, x, 1] = u, v
+        for x in range(left // LANES * LANES, right, LANES):
+            dx = columns + (np.float32(x) - x0)
+            for y in range(top, bottom):
+                dy, at = np.float32(y) - y0, y * stride + x
+                u, v = dx * ux + uy * dy, dx * vx + vy * dy
+                inside = least(least(u, v), 1 - u - v) - EDGE
+                store(planes, at, choose(inside, t, load(planes, at)))
+                store(planes, at + plane, choose(inside, u, load(planes, at + plane)))
+                store(planes, at + 2 * plane, choose(inside, v, load(planes, at + 2 * plane)))
+    return planes.reshape(3, height, stride)
+
+
+@inlined
+def _span(a: np.float32, b: np.float32, c: np.float32, size: int) -> tuple[int, int]:
+    """The range of whole numbers from the least to the most of three, within `size`."""
+    end, zero = np.float32(size), np.float32(0)
+    return int(np.ceil(min(max(min(a, b, c), zero), end))), int(min(max(max(a, b, c) + np.float32(1), zero), end))
 
 
 @kernel
@@ -66,10 +84,9 @@ def carry(owner: np.ndarray, weights: np.ndarray, vertices: np.ndarray, triangle
 
 
 def located(vertices: np.ndarray, triangles: np.ndarray, size: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-    """`locate` into new arrays of `size` (height, width)."""
-    owner, weights = np.empty(size, np.int32), np.zeros((*size, 2), np.float32)
-    locate(np.ascontiguousarray(vertices, np.float32), triangles, owner, weights)
-    return owner, weights
+    """For `size` (height, width): each pixel's triangle (h, w), or -1, and its weights there (h, w, 2)."""
+    owner, *weights = locate(np.ascontiguousarray(vertices, np.float32), triangles, *size)[:, :, : size[1]]
+    return owner.astype(np.int32), np.stack(weights, axis=2)
 
 
 def warp_image(

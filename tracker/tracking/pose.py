@@ -7,9 +7,9 @@ import numpy as np
 
 from tracker.files import MODELS
 from tracker.fitting.algebra import back_substitute, cholesky, dot, gram, weighted_sum
-from tracker.fitting.simd import LANES, load, store
 from tracker.jit import kernel
 from tracker.model.geometry import scale_of
+from tracker.simd import LANES, load, store
 from tracker.tracking.results import Pose
 
 POSE, IDENTITY, EXPRESSION = 6, 10, 16  # parameters, in this order

@@ -9,10 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
 
 _FEATURES = get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES else 8
@@ -22,8 +23,17 @@ _LANE = ir.IntType(32)
 Intrinsic = tuple[Any, Callable[..., Any]]
 
 
+@register_jitable
 def padded(count: int) -> int:
     return -(-count // BLOCK) * BLOCK
+
+
+@register_jitable
+def aligned(count: int) -> np.ndarray:
+    """Room for float32 numbers that starts on a cache line, so that no vector straddles two."""
+    memory = np.empty(count + BLOCK, np.float32)
+    start = BLOCK - np.int64(memory.ctypes.data) % 64 // 4
+    return memory[start : start + count]
 
 
 class VectorType(types.Type):
@@ -108,6 +118,31 @@ def total(_: Any, value: Any) -> Intrinsic:
         return builder.extract_element(value, _LANE(0))
 
     return types.float32(vector), generate
+
+
+@intrinsic
+def lane_numbers(_: Any) -> Intrinsic:
+    """0, 1, 2 and so on."""
+    return vector(), lambda *_: _VECTOR([float(lane) for lane in range(LANES)])
+
+
+@intrinsic
+def choose(_: Any, test: Any, chosen: Any, other: Any) -> Intrinsic:
+    """`chosen` in the lanes where `test` is 0 or more, and `other` in the rest."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        test, chosen, other = (_widen(context, builder, *pair) for pair in zip(signature.args, arguments, strict=True))
+        return builder.select(builder.fcmp_ordered(">=", test, _VECTOR(None)), chosen, other)
+
+    return vector(test, chosen, other), generate
+
+
+@intrinsic
+def least(_: Any, first: Any, second: Any) -> Intrinsic:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *arguments), *arguments)
+
+    return vector(vector, vector), generate
 
 
 def _define(operation: Callable[..., Any], instruction: str) -> None:
