@@ -50,18 +50,30 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, kind, _VECTOR)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, lanes: int = LANES) -> Any:
     """Of the vector that starts at a flat position in a contiguous array."""
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     position = context.cast(builder, arguments[1], signature.args[1], types.intp)
     if numba.config.BOUNDSCHECK:
-        for end in (position, builder.add(position, position.type(LANES - 1))):
+        for end in (position, builder.add(position, position.type(lanes - 1))):
             cgutils.do_boundscheck(context, builder, end, array.nitems)
-    return builder.bitcast(builder.gep(array.data, [position]), _VECTOR.as_pointer())
+    number = context.get_data_type(signature.args[0].dtype)
+    kind = ir.VectorType(number, lanes) if lanes > 1 else number
+    return builder.bitcast(builder.gep(array.data, [position]), kind.as_pointer())
 
 
-def _is_rows(array: Any) -> bool:
-    return isinstance(array, types.Array) and array.dtype == types.float32 and array.layout == "C"
+def _is_rows(array: Any, *others: Any) -> bool:
+    return isinstance(array, types.Array) and array.dtype in (types.float32, *others) and array.layout == "C"
+
+
+def _reader(array: Any, position: Any, kind: Any, lanes: int) -> Intrinsic | None:
+    """Reads float32 numbers, or bytes as such numbers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value = builder.load(_address(context, builder, signature, arguments, lanes), align=array.dtype.bitwidth // 8)
+        return value if array.dtype == types.float32 else builder.uitofp(value, context.get_value_type(kind))
+
+    return (kind(array, position), generate) if _is_rows(array, types.uint8) else None
 
 
 def _widen(context: Any, builder: Any, kind: Any, value: Any) -> Any:
@@ -73,10 +85,7 @@ def _widen(context: Any, builder: Any, kind: Any, value: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, position: Any) -> Intrinsic | None:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4)
-
-    return (vector(array, position), generate) if _is_rows(array) else None
+    return _reader(array, position, vector, LANES)
 
 
 @intrinsic
@@ -90,14 +99,7 @@ def store(_: Any, array: Any, position: Any, value: Any) -> Intrinsic | None:
 @intrinsic
 def item(_: Any, array: Any, position: Any) -> Intrinsic | None:
     """The number at a flat position, without numba's test for a negative index."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        if numba.config.BOUNDSCHECK:
-            cgutils.do_boundscheck(context, builder, arguments[1], array.nitems)
-        return builder.load(builder.gep(array.data, [arguments[1]]))
-
-    return (types.float32(array, types.intp), generate) if _is_rows(array) else None
+    return _reader(array, position, types.float32, 1)
 
 
 @intrinsic

@@ -42,10 +42,14 @@ def transform(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
     return moved
 
 
+@kernel
 def compose(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
     """The affine map that applies `inner`, then `outer`."""
-    result: np.ndarray = outer[:, :2] @ inner
-    result[:, 2] += outer[:, 2]
+    result = np.empty((2, 3))
+    for i in range(2):
+        for j in range(3):
+            result[i, j] = outer[i, 0] * inner[0, j] + outer[i, 1] * inner[1, j]
+        result[i, 2] += outer[i, 2]
     return result
 
 

@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 
 from tracker.jit import inlined, kernel
-from tracker.simd import LANES, aligned, choose, lane_numbers, least, load, padded, store, zeros
+from tracker.simd import LANES, aligned, choose, item, lane_numbers, least, load, padded, store, zeros
 
 EDGE = np.float32(-1e-5)  # a pixel centre on a shared edge must not fall between two triangles
 MIN_AREA = np.float32(1e-4)  # twice the area, in pixels, below which a triangle is folded or flat
 MAX_AREA = np.float32(1e12)
+INSET = 1.001  # pixels from the far edge, so that a sample has a neighbour there
 
 
 def triangulate(vertices: np.ndarray) -> np.ndarray:
@@ -81,6 +82,20 @@ def carry(owner: np.ndarray, weights: np.ndarray, vertices: np.ndarray, triangle
                 second, third = vertices[triangles[t, 1], axis], vertices[triangles[t, 2], axis]
                 places[y, x, axis] = first + weights[y, x, 0] * (second - first) + weights[y, x, 1] * (third - first)
     return places
+
+
+@kernel
+def bilinear(picture: np.ndarray, xs: np.ndarray, ys: np.ndarray, values: np.ndarray) -> None:
+    """Fill in a float32 picture's `values` at these places. Its edge is repeated."""
+    height, width = picture.shape
+    zero, right, bottom = np.float32(0), np.float32(width - INSET), np.float32(height - INSET)
+    for n in range(len(values)):
+        x, y = min(max(zero, xs[n]), right), min(max(zero, ys[n]), bottom)
+        left, top = np.int32(x), np.int32(y)
+        at, fx = top * width + left, x - np.float32(left)
+        upper = item(picture, at) + fx * (item(picture, at + 1) - item(picture, at))
+        lower = item(picture, at + width) + fx * (item(picture, at + width + 1) - item(picture, at + width))
+        values[n] = upper + (y - np.float32(top)) * (lower - upper)
 
 
 def located(vertices: np.ndarray, triangles: np.ndarray, size: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:

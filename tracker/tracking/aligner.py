@@ -1,15 +1,14 @@
 """The aligner: a small network that places the 70 points from one crop, and judges itself."""
 
 import json
-import math
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from tracker.model.geometry import compose, fit_similarity, scale_of, similarity, transform
-from tracker.model.scheme import IBUG_POINTS, MIRROR
-from tracker.tracking.crop import CROP
+from tracker.model.scheme import MIRROR
+from tracker.tracking.crop import patches, standard_crop
 from tracker.tracking.runtime import network
 
 LARGE_FROM = 22.0  # face width in pixels from which the large network is the better one
@@ -41,9 +40,13 @@ class Alignment(NamedTuple):
 
 
 @cache
+def _stored(name: str) -> np.ndarray:
+    return np.array(json.loads(network("aligner-small").get_modelmeta().custom_metadata_map[name]))
+
+
 def reference() -> np.ndarray:
     """The mean shape that defines face units for the networks."""
-    return np.array(json.loads(network("aligner-small").get_modelmeta().custom_metadata_map["reference"]))
+    return _stored("reference")
 
 
 def placement_of(points: np.ndarray) -> np.ndarray:
@@ -59,13 +62,14 @@ def align(frame: np.ndarray, placement: np.ndarray, view: int = 0, quick: bool =
     sizes = ("large",) if width >= LARGE_FROM else ("small",) if quick else ("small", "large")
     view %= len(VIEWS)
     placement = compose(placement, VIEWS[view]) if view else placement
-    crop = {"picture": CROP.cut(frame, placement)[None, None]}
-    (shape, errors, logits), *others = (network(f"aligner-{size}").run(None, crop) for size in sizes)
+    crop = {"picture": patches(standard_crop(frame, placement))}
+    (shape, verdict), *others = (network(f"aligner-{size}").run(None, crop) for size in sizes)
     if others:
         shape = shape + min(max(width / HALF_FROM - 0.5, 0), 0.5) * (others[0][0] - shape)
-    points = transform(placement, shape[MIRROR] if view % 2 else shape)
-    (face, covered), error = logits.tolist(), math.fsum(errors[:IBUG_POINTS].tolist()) / IBUG_POINTS
-    return Alignment(points, placement_of(points), face, covered, error)
+    # The scheme's labellers lean to one side, which networks that also learn from mirrored faces cannot know.
+    lean = _stored("lean")
+    points = transform(placement, (shape[0] - lean).take(MIRROR, axis=0) if view % 2 else shape[0] + lean)
+    return Alignment(points, placement_of(points), *verdict.tolist())
 
 
 def align_well(frame: np.ndarray, placement: np.ndarray, views: int) -> Alignment:

@@ -5,33 +5,73 @@ to frame pixels.
 """
 
 import math
-from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from tracker.fitting.reduce import reduce_region
-from tracker.model.geometry import compose, reduction, scale_of, similarity
+from tracker.jit import kernel
+from tracker.model.warp import bilinear
 
+SIZE, SPAN = 96, 1.44  # the aligners' crop: pixels and face widths a side
 REDUCE_EARLY = 0.4  # reduce by 2 from 1.6 frame pixels a crop pixel: the warp alone would alias
+CONTRAST_FLOOR = 2.0  # grey levels
+MIDDLE, STEP = 128, 6 / 127  # in a standardised crop: the face's mean, and one level in units of its contrast
+PATCH, PATCH_STRIDE, PATCH_BYTES = 5, 3, 32  # the first convolution's window and stride; a window's room, padded
+PATCHES = SIZE // PATCH_STRIDE
 
 
-@dataclass(frozen=True)
-class Crop:
-    size: int  # pixels a side
-    span: float  # face widths a side
+@kernel
+def cut(frame: np.ndarray, placement: np.ndarray, size: int, span: float) -> np.ndarray:
+    """The upright (size, size) float32 picture, `span` face widths a side, of the face at `placement`."""
+    step, centre = span / size, (size - 1) / 2
+    factor = max(1, int(math.hypot(placement[0, 0], placement[1, 0]) * step + REDUCE_EARLY))
+    reach = (abs(placement[0, 0]) + abs(placement[1, 0])) * span / 2 + 2 * factor
+    left, top = math.floor(placement[0, 2] - reach), math.floor(placement[1, 2] - reach)
+    side = math.ceil(2 * reach / factor) + 1
+    region, crop = reduce_region(frame, left, top, side, side, factor), np.empty((size, size), np.float32)
+    xs, ys, step = np.empty(size, np.float32), np.empty(size, np.float32), step / factor
+    x0, y0 = (placement[0, 2] + 0.5 - left) / factor - 0.5, (placement[1, 2] + 0.5 - top) / factor - 0.5
+    for y in range(size):
+        for x in range(size):
+            xs[x] = x0 + step * (placement[0, 0] * (x - centre) + placement[0, 1] * (y - centre))
+            ys[x] = y0 + step * (placement[1, 0] * (x - centre) + placement[1, 1] * (y - centre))
+        bilinear(region, xs, ys, crop[y])
+    return crop
 
-    def cut(self, frame: np.ndarray, placement: np.ndarray) -> np.ndarray:
-        """The upright (size, size) float32 picture of the face at `placement`."""
-        step = self.span / self.size
-        corner = -step * (self.size - 1) / 2
-        factor = max(1, int(scale_of(placement) * step + REDUCE_EARLY))
-        reach = (abs(placement[0, 0]) + abs(placement[1, 0])) * self.span / 2 + 2 * factor
-        left, top = math.floor(placement[0, 2] - reach), math.floor(placement[1, 2] - reach)
-        side = math.ceil(2 * reach / factor) + 1
-        region = reduce_region(frame, left, top, side, side, factor)
-        to_region = compose(reduction(factor, left, top), compose(placement, similarity(step, 0, corner, corner)))
-        return cv2.warpAffine(region, to_region, (self.size, self.size), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+def standard_crop(frame: np.ndarray, placement: np.ndarray) -> np.ndarray:
+    """The aligners' uint8 crop, with the face's brightness and contrast taken out."""
+    return _standardised(cut(frame, placement, SIZE, SPAN))
 
 
-CROP = Crop(96, 1.44)  # the aligners'
+@kernel
+def _standardised(crop: np.ndarray) -> np.ndarray:
+    mean = spread = np.float32(0)
+    share = np.float32(4 / SIZE**2)
+    for y in range(SIZE // 4, SIZE - SIZE // 4):
+        for x in range(SIZE // 4, SIZE - SIZE // 4):
+            mean += share * crop[y, x]
+    for y in range(SIZE // 4, SIZE - SIZE // 4):
+        for x in range(SIZE // 4, SIZE - SIZE // 4):
+            spread += share * abs(crop[y, x] - mean)
+    gain, levels = np.float32(1 / ((spread + CONTRAST_FLOOR) * STEP)), np.empty((SIZE, SIZE), np.uint8)
+    for y in range(SIZE):
+        for x in range(SIZE):
+            levels[y, x] = min(max(int((crop[y, x] - mean) * gain + np.float32(MIDDLE + 0.5)), 1), 255)
+    return levels
+
+
+@kernel
+def patches(crop: np.ndarray) -> np.ndarray:
+    """Each window of the first convolution as one row, which ONNX Runtime is slow to gather for a single channel."""
+    framed = np.full((SIZE + 2, SIZE + 2), MIDDLE, np.uint8)
+    for y in range(SIZE):
+        for x in range(SIZE):
+            framed[y + 1, x + 1] = crop[y, x]
+    rows = np.full((1, PATCHES, PATCHES, PATCH_BYTES), MIDDLE, np.uint8)
+    for y in range(PATCHES):
+        for x in range(PATCHES):
+            for i in range(PATCH):
+                for j in range(PATCH):
+                    rows[0, y, x, i * PATCH + j] = framed[y * PATCH_STRIDE + i, x * PATCH_STRIDE + j]
+    return rows

@@ -13,7 +13,7 @@ from tracker.model.file import shipped_model
 from tracker.model.geometry import invert, scale_of, similarity, transform
 from tracker.model.pca import RunningPca
 from tracker.tracking import aligner
-from tracker.tracking.crop import Crop
+from tracker.tracking.crop import cut
 from tracker.tracking.results import Face, Result
 from tracker.training.build import Recipe, build_model
 
@@ -24,8 +24,8 @@ NOVELTY = 0.002  # face widths between a view and the nearest one kept, at least
 BEAT = 2  # frames between views, at least
 GENERIC_SHARE = 0.2  # of the generic shape modes mixed in, so that unseen expressions stay reachable
 RECIPE = Recipe(shape_modes=28, appearance_modes=28)
-CROP = Crop(160, 2.0)
-TO_CROP = similarity(CROP.size / CROP.span, 0, (CROP.size - 1) / 2, (CROP.size - 1) / 2)
+CROP_SIZE, CROP_SPAN = 160, 2.0  # pixels and face widths a side
+TO_CROP = similarity(CROP_SIZE / CROP_SPAN, 0, (CROP_SIZE - 1) / 2, (CROP_SIZE - 1) / 2)
 
 
 class Step(NamedTuple):
@@ -116,7 +116,7 @@ class Calibration:
         if seen.covered < 0:
             if len(self) >= VIEWS:
                 del self._views[int(nearest[:-1].argmin())]
-            picture = CROP.cut(grey, placement).clip(0, 255).round().astype(np.uint8)
+            picture = cut(grey, placement, CROP_SIZE, CROP_SPAN).clip(0, 255).round().astype(np.uint8)
             self._views.append(View(picture, (shape + transform(invert(placement), seen.points)) / 2))
 
     def model(self) -> Model:

@@ -8,10 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from tracker.model.scheme import POINTS
-from tracker.tracking.crop import CROP
+from tracker.tracking import crop
 
 EXTRAS = POINTS + 2 + 3 + 4  # log errors; face and cover logits; pose; box
-CONTRAST_FLOOR = 2.0  # grey levels
 
 
 class Guess(NamedTuple):
@@ -32,7 +31,7 @@ def unit(inputs: int, outputs: int, size: int = 3, stride: int = 1, padding: int
 
 def stem(channels: int) -> nn.Sequential:
     """From the crop to a 16×16 map."""
-    return nn.Sequential(unit(1, 32, 5, 3, 1), unit(32, channels, 3, 2))
+    return nn.Sequential(unit(1, 32, crop.PATCH, crop.PATCH_STRIDE, 1), unit(32, channels, 3, 2))
 
 
 class Residual(nn.Module):
@@ -70,17 +69,19 @@ class Voting(Plain):
     def __init__(self) -> None:
         super().__init__()
         self.context = nn.Sequential(unit(128, 96, 1), nn.Upsample(scale_factor=2))
-        self.votes = nn.Sequential(unit(96, 96), nn.Conv2d(96, 3 * POINTS, 1))
-        centres = (torch.arange(8) - 3.5) * CROP.span / 8
-        self.cells = nn.Buffer(torch.stack(torch.meshgrid(centres, centres, indexing="xy")).reshape(2, 64))
+        self.voters = unit(96, 96)
+        self.votes = nn.Conv1d(96, 3 * POINTS, 1)  # log odds, then offsets in x, then in y
+        centres = (torch.arange(8) - 3.5) * crop.SPAN / 8
+        self.cells = nn.Buffer(torch.stack(torch.meshgrid(centres, centres, indexing="xy")).reshape(2, 1, 64))
 
     def forward(self, crops: Tensor, reference: Tensor) -> tuple[Tensor, Tensor]:
         fine = self.fine(crops)
         coarse = self.coarse(fine)
         points, extras = _regressed(self.last(self.summary(coarse)), reference, scale=0.1)
-        votes = self.votes(fine + self.context(coarse)).float().reshape(-1, POINTS, 3, 64)
-        voted = (votes[:, :, :1].softmax(dim=3) * (self.cells + 0.1 * votes[:, :, 1:])).sum(3)
-        return (points + voted) / 2, extras
+        votes = self.votes(self.voters(torch.add(fine, self.context(coarse))).flatten(2)).float()
+        odds, offsets = votes.reshape(-1, 3, POINTS, 64).split([1, 2], dim=1)
+        voted = (odds.softmax(dim=3) * (self.cells + 0.1 * offsets)).sum(3)
+        return (points + voted.transpose(1, 2)) / 2, extras
 
 
 class Attention(nn.Module):
@@ -141,20 +142,19 @@ ARCHITECTURES: dict[str, Callable[[], nn.Module]] = {"plain": Plain, "dense": De
 
 
 class Aligner(nn.Module):
-    """Grey crops (batch, 1, size, size) in, a `Guess` out."""
+    """Standardised uint8 crops (batch, 1, size, size) in, a `Guess` out."""
 
     def __init__(self, architecture: str, reference: np.ndarray) -> None:
         super().__init__()
         self.body = ARCHITECTURES[architecture]()
         self.reference = nn.Buffer(torch.tensor(reference, dtype=torch.float32))
-        self.middle = slice(CROP.size // 4, -CROP.size // 4)
 
     def forward(self, crops: Tensor) -> Guess:
-        face = crops[:, :, self.middle, self.middle]
-        mean = face.mean((2, 3), keepdim=True)
-        spread = (face - mean).abs().mean((2, 3), keepdim=True) + CONTRAST_FLOOR
+        return self.guess((crops.float() - crop.MIDDLE) * crop.STEP)
+
+    def guess(self, contrasts: Tensor) -> Guess:
         with torch.autocast("cpu", torch.bfloat16, enabled=self.training):
-            points, extras = self.body(((crops - mean) / spread).clamp(-6, 6), self.reference)
+            points, extras = self.body(contrasts, self.reference)
         errors, face, covered, pose, box = extras.split([POINTS, 1, 1, 3, 4], dim=1)
         return Guess(points, errors - 3.5, face[:, 0], covered[:, 0], pose, 0.1 * box)
 

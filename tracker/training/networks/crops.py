@@ -8,7 +8,7 @@ import numpy as np
 
 from tracker.model.geometry import compose, invert, similarity, transform
 from tracker.model.scheme import POINTS
-from tracker.tracking.crop import CROP
+from tracker.tracking.crop import SPAN, standard_crop
 from tracker.training.networks.scenes import Scenes, Spot
 
 FACE_WIDTHS = {"small": (9.5, 24.0), "large": (20.0, 96.0)}  # pixels, drawn evenly on a log scale
@@ -22,7 +22,7 @@ DETECTED_SHARE = 0.22
 class Batch:
     """Faces come first, then one crop for each of `spots`."""
 
-    crops: np.ndarray  # (batch, 1, size, size)
+    crops: np.ndarray  # (batch, 1, size, size) uint8
     points: np.ndarray  # (faces, 70, 2) in face units of the crop
     covered: np.ndarray  # (faces,)
     spots: list[Spot]
@@ -48,7 +48,7 @@ class Crops:
         low, high = FACE_WIDTHS[self.name]
         width, roll = low * (high / low) ** random.random(), random.normal(0, 0.12)
         scale, angle, x, y = random.standard_normal(4).clip(-2.5, 2.5) * error
-        side = int(width * math.exp(scale) * CROP.span * (math.cos(roll) + abs(math.sin(roll)))) + 4
+        side = int(width * math.exp(scale) * SPAN * (math.cos(roll) + abs(math.sin(roll)))) + 4
         crop = similarity(width * math.exp(scale), roll, *(side / 2 - random.random(2)))
         return compose(crop, similarity(math.exp(-scale), angle, x, y)), crop, side
 
@@ -59,7 +59,7 @@ class Crops:
         if random.random() < 0.14:  # the frame ends here
             turned, edge = np.rot90(view, int(random.integers(4))), int(side * random.uniform(0.05, 0.33))
             turned[:edge] = turned[edge] if random.random() < 0.7 else 0
-        return CROP.cut(view, crop), transform(invert(crop), points), covered
+        return standard_crop(view, crop), transform(invert(crop), points), covered
 
     def _spot(self) -> Spot:
         random = self.scenes.random
@@ -72,4 +72,4 @@ class Crops:
 
     def _no_face(self, spot: Spot) -> np.ndarray:
         place, crop, side = self._layout(TRACKED * 1.5)
-        return CROP.cut(self.scenes.no_face(spot, place, side), crop)
+        return standard_crop(self.scenes.no_face(spot, place, side), crop)

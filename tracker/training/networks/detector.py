@@ -10,10 +10,11 @@ import onnxruntime
 import torch
 from torch.nn.functional import softplus
 
+from tracker.files import write_atomically
 from tracker.model.geometry import compose, invert, reduction, similarity
 from tracker.tracking.contrast import FACE_WIDTH, STRIDE, WINDOW, local_contrast
 from tracker.training.networks.architectures import detector
-from tracker.training.networks.optimise import export, optimise
+from tracker.training.networks.optimise import optimise, traced
 from tracker.training.networks.scenes import Scenes, Spot
 
 SIDE, CELLS = 40, 5  # a view's side, and the windows that fit along it
@@ -66,7 +67,7 @@ def train_detector(scenes: Scenes, steps: int, out: Path) -> None:
         return _loss(maps, torch.from_numpy(faces), judged)
 
     optimise(network, loss, steps, out.with_suffix(".checkpoint"), lambda: "")
-    export(network, torch.zeros(1, 1, SIDE, SIDE), ["maps"], out, {})
+    write_atomically(out, traced(network, torch.zeros(1, 1, SIDE, SIDE), ["maps"], any_size=True).SerializeToString())
 
 
 def _loss(maps: torch.Tensor, faces: torch.Tensor, judged: torch.Tensor) -> torch.Tensor:

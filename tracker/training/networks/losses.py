@@ -14,7 +14,7 @@ from tracker.training.networks.architectures import Guess
 WING_WIDTH, WING_CURVE = 10.0, 2.0  # the paper's ω and ε, in pixels
 WING_PIXELS = 100.0  # pixels a face width, for those two
 LANDMARK_WEIGHT, BOX_WEIGHT = 0.1, 0.25  # the paper's λ1 and λ2
-DETAIL_WEIGHT = 0.04  # lip gap, lid gaps and gaze: small in pixels, but what people measure
+DETAIL_WEIGHT = 0.05  # lip gap, lid gaps and gaze: small in pixels, but what people measure
 SLIDE = 0.35  # the share of an offset along a contour that is forgiven
 ON_CONTOURS = np.isin(
     range(scheme.POINTS), np.r_[1:16, 18:21, 23:26, 37, 38, 40, 41, 43, 44, 46, 47, 49:54, 55:60, 61:64, 65:68]
@@ -56,9 +56,10 @@ def pose_labels(points: Tensor, reference: Tensor) -> Tensor:
 
 
 def details(points: Tensor) -> Tensor:
-    gaps = points[:, scheme.LOWER_LIDS + scheme.LOWER_INNER_LIP] - points[:, scheme.UPPER_LIDS + scheme.UPPER_INNER_LIP]
+    lids = points[:, scheme.LOWER_LIDS] - points[:, scheme.UPPER_LIDS]
+    lips = points[:, scheme.LOWER_INNER_LIP] - points[:, scheme.UPPER_INNER_LIP]
     gaze = points[:, 68:] - (points[:, [36, 42]] + points[:, [39, 45]]) / 2
-    return torch.cat([gaps, gaze, gaze], 1)
+    return torch.cat([lids, lips, lips, gaze, gaze], 1)
 
 
 def aligner_loss(guess: Guess, points: Tensor, covered: Tensor, reference: Tensor) -> Tensor:

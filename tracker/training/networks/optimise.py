@@ -72,19 +72,11 @@ def restore(network: nn.Module, checkpoint: Path) -> int:
         return int(saved["step"])
 
 
-def export(network: nn.Module, example: Tensor, outputs: list[str], path: Path, metadata: dict[str, str]) -> None:
-    """Write ONNX, with large weights stored as float16 and widened again when the file is loaded."""
+def traced(network: nn.Module, example: Tensor, outputs: list[str], any_size: bool = False) -> onnx.ModelProto:
     buffer = io.BytesIO()
-    sizes = {"picture": {2: "height", 3: "width"}} if not metadata else None
+    sizes = {"picture": {2: "height", 3: "width"}} if any_size else None
     torch.onnx.export(
         network.eval(), (example,), buffer, input_names=["picture"], output_names=outputs, dynamic_axes=sizes,
         opset_version=17, dynamo=False,
     )  # fmt: skip
-    model = onnx.load_from_string(buffer.getvalue())
-    for tensor in model.graph.initializer:
-        values, name = onnx.numpy_helper.to_array(tensor), tensor.name
-        if values.dtype == np.float32 and values.size > 1000:
-            tensor.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
-            model.graph.node.insert(0, onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
-    onnx.helper.set_model_props(model, metadata)
-    write_atomically(path, model.SerializeToString())
+    return onnx.load_from_string(buffer.getvalue())
