@@ -43,40 +43,48 @@ class Level:
         self._to_model = compose(model.canvas.from_face, invert(self.canvas.from_face))
         ring = np.full(len(model.mesh.anchors), 1.0 if pixels is None else RING_TRUST)
         self.trust = np.r_[np.ones(model.points), ring].astype(np.float32)
-        trust = carry(self.canvas.owner, self.canvas.weights, np.c_[self.trust, self.trust], model.mesh.triangles)
-        self._shares = (trust[..., 0] * self.canvas.inside).ravel()
-        self._shares /= self._shares.sum()
+        both = np.c_[self.trust, self.trust].astype(float)
+        self.shares = carry(self.canvas.owner, self.canvas.weights, both, model.mesh.triangles)[0] * self.canvas.inside
+        self.shares /= self.shares.sum()  # of each texel in the face's brightness and contrast
         rows, columns = np.indices(self.canvas.size, np.float32)
         ramps = [(ramp - ramp.mean()) / np.float32(self.canvas.width) for ramp in (columns, rows)]
-        mean, *modes = (self.filtered(texture) for texture in model.textures)
-        self.textures = np.stack([mean, np.ones_like(mean), *ramps, *modes], axis=2)
+        self._lights = [self._resampled(model.textures[0]), np.ones_like(rows), *ramps]
+        self._stacks: dict[tuple[int, int], np.ndarray] = {}
 
-    def filtered(self, texture: np.ndarray, sharpness: float = math.inf) -> np.ndarray:
-        """A model texture on this level. `sharpness` is the face's width in the picture that it came from."""
-        if self.pixels is not None and self.pixels < sharpness:
-            sigma = PREFILTER * self.model.width * math.sqrt(self.pixels**-2 - sharpness**-2)
-            size = 2 * math.ceil(2.5 * sigma) + 1
-            texture = cv2.GaussianBlur(texture, (size, size), sigma, borderType=cv2.BORDER_REPLICATE)
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    def filtered(self, picture: np.ndarray, width: float, sharpness: float = math.inf) -> np.ndarray:
+        """A picture whose face is `width` pixels wide, and was `sharpness` wide in its source, as blurred as this level."""
+        if self.pixels is None or self.pixels >= sharpness:
+            return picture
+        sigma = PREFILTER * width * math.sqrt(self.pixels**-2 - sharpness**-2)
+        size = 2 * math.ceil(2.5 * sigma) + 1
+        return cv2.GaussianBlur(picture, (size, size), sigma, borderType=cv2.BORDER_REPLICATE)
+
+    def _resampled(self, texture: np.ndarray) -> np.ndarray:
         return cv2.warpAffine(
-            texture, self._to_model, self.canvas.size[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE
-        )
+            self.filtered(texture, self.model.width), self._to_model, self.canvas.size[::-1],
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE,
+        )  # fmt: skip
 
-    def normalised(self, texture: np.ndarray) -> np.ndarray:
-        """With mean 0 and contrast 1, measured as the fitters measure an image."""
-        centred = texture - self._shares @ texture.ravel()
-        return centred / (np.sqrt(self._shares @ np.square(centred).ravel()) + np.float32(1e-3))
+    def _stack(self, count: int, channels: int) -> np.ndarray:
+        if (count, channels) not in self._stacks:
+            stack = np.zeros((*self.canvas.size, channels), np.float32)
+            for channel, texture in enumerate(
+                [*self._lights, *map(self._resampled, self.model.textures[1:][: count - LIGHTS])]
+            ):
+                stack[:, :, channel] = texture
+            self._stacks[count, channels] = stack
+        return self._stacks[count, channels]
 
     def basis(self, shape_modes: np.ndarray, textures: int, spare: int = 0) -> Basis:
         """With these (k, n, 2) shape modes, the first `textures` textures, and `spare` blank ones at least."""
         mesh, canvas = self.model.mesh, self.canvas
         mean = mesh.vertices(mesh.reference).astype(np.float32)
-        modes = np.zeros((len(mean), 2, padded(SIMILARITY + len(shape_modes))), np.float32)
+        modes = aligned_zeros((len(mean), 2, padded(SIMILARITY + len(shape_modes))))
         followed = np.r_[np.arange(self.model.points), mesh.anchors]
         modes[:, :, SIMILARITY : SIMILARITY + len(shape_modes)] = shape_modes[:, followed].transpose(1, 2, 0)
-        kept = self.textures[:, :, :textures]
-        channels = aligned_zeros((*canvas.size, padded(textures + spare)))
-        channels[:, :, : kept.shape[2]] = kept
+        stack = self._stack(textures, padded(textures + spare))
+        channels = aligned(stack.size).reshape(stack.shape)
+        channels[:] = stack
         return Basis(
             mean, modes, mesh.triangles, self.trust, canvas.vertices, channels, canvas.owner, canvas.weights,
             float(canvas.width), (canvas.from_face[0, 2], canvas.from_face[1, 2]),

@@ -14,7 +14,7 @@ from tracker.fitting.rows import System, shape_of
 from tracker.fitting.solver import Prior, Schedule
 from tracker.jit import kernel
 from tracker.model.aam import Model
-from tracker.model.geometry import transform
+from tracker.model.geometry import bounds, compose, invert, reduction, scale_of, transform
 
 MARGIN = 0.03  # face widths around the mesh that a fit may move into, besides two pixels
 MAX_REGION = 640  # working pixels a side
@@ -74,29 +74,22 @@ class Fitter(Hashable, Protocol):
 def _cut(frame: np.ndarray, factor: int, placement: np.ndarray, parameters: np.ndarray, basis: Basis) -> tuple:
     """The part of the downscaled frame that is near the mesh, and the placement in it."""
     vertices = transform(placement, shape_of(basis, parameters))
-    margin = MARGIN * math.hypot(placement[0, 0], placement[1, 0]) + 2 * factor
+    margin = MARGIN * scale_of(placement) + 2 * factor
     corner, size = np.zeros(2, np.int64), np.zeros(2, np.int64)
     for axis in range(2):
-        low, high = np.inf, -np.inf
-        for value in vertices[:, axis]:
-            low, high = min(low, value), max(high, value)
+        low, high = bounds(vertices, axis)
         low, high = max(low - margin, 0.0), min(high + margin, frame.shape[1 - axis])
         if low < high:
             corner[axis] = int(low / factor)
             size[axis] = min(int(high / factor) - corner[axis], MAX_REGION)
-    working = placement / factor
-    for axis in range(2):
-        working[axis, 2] += 0.5 / factor - 0.5 - corner[axis]
     left, top = corner[0] * factor, corner[1] * factor
+    working = compose(reduction(factor, left, top), placement)
     return reduce_region(frame, left, top, size[0], size[1], factor), left, top, working
 
 
 @kernel
-def _to_frame(working: np.ndarray, left: int, top: int, factor: int) -> None:
-    for axis in range(2):
-        working[axis, 0] *= factor
-        working[axis, 1] *= factor
-        working[axis, 2] = (working[axis, 2] + 0.5) * factor - 0.5 + (top if axis else left)
+def _to_frame(working: np.ndarray, left: int, top: int, factor: int) -> np.ndarray:
+    return compose(invert(reduction(factor, left, top)), working)
 
 
 @dataclass(frozen=True)
@@ -126,7 +119,7 @@ class GaussNewton:
         workspace.age = workspace.age + 1 if workspace.prepared else 1
         fresh = self.method == solver.PROJECT_OUT or workspace.age < schedule.lasts
         workspace.prepared = fresh and residual < math.inf
-        _to_frame(placement, left, top, factor)
+        placement = _to_frame(placement, left, top, factor)
         return Fit(placement, parameters, shape, residual, iterations, Region(pixels, left, top, factor))
 
 

@@ -9,6 +9,7 @@ from tracker.fitting.algebra import dot
 from tracker.fitting.basis import Basis
 from tracker.fitting.rows import System, appearance_of, mix, shape_columns, triangle_at
 from tracker.jit import kernel
+from tracker.model.warp import between
 from tracker.simd import LANES, load, store
 
 
@@ -54,11 +55,7 @@ def warped_residuals(
             down = mix(vertices[a, 1], vertices[b, 1], vertices[c, 1], u, v)
             residuals[count] = 0
             if 0 <= across < width - 1 and 0 <= down < height - 1:
-                left, top = int(across), int(down)
-                fx, fy = across - np.float32(left), down - np.float32(top)
-                upper = image[top, left] + fx * (image[top, left + 1] - image[top, left])
-                lower = image[top + 1, left] + fx * (image[top + 1, left + 1] - image[top + 1, left])
                 model = dot(textures, (y * stride + x) * channels, appearance, 0, channels)
-                residuals[count] = upper + fy * (lower - upper) - model
+                residuals[count] = between(image, across, down) - model
             count += 1
     return count

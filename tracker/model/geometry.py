@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numba.extending import register_jitable
 
 from tracker.jit import kernel
 
@@ -53,16 +54,26 @@ def compose(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
     return result
 
 
+@kernel
+def bounds(points: np.ndarray, axis: int) -> tuple[float, float]:
+    low, high = np.inf, -np.inf
+    for i in range(len(points)):
+        low, high = min(low, points[i, axis]), max(high, points[i, axis])
+    return low, high
+
+
+@register_jitable
 def scale_of(matrix: np.ndarray) -> float:
     return math.hypot(matrix[0, 0], matrix[1, 0])
 
 
+@register_jitable
 def reduction(factor: float, left: float = 0, top: float = 0) -> np.ndarray:
     """From a picture's pixels to those of its region from (left, top), reduced by `factor`.
 
     Coordinates name pixel centres, so this is (x + 0.5) / k - 0.5 and not x / k.
     """
-    return np.array([[1 / factor, 0, (0.5 - left) / factor - 0.5], [0, 1 / factor, (0.5 - top) / factor - 0.5]])
+    return np.array(((1 / factor, 0.0, (0.5 - left) / factor - 0.5), (0.0, 1 / factor, (0.5 - top) / factor - 0.5)))
 
 
 def align_shapes(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from tracker.jit import kernel
 from tracker.model.geometry import similarity, transform
-from tracker.model.warp import carry, located, triangulate
+from tracker.model.warp import carry, located, remap, triangulate
 
 RING_VERTICES = 20
 PADDING = 2  # texels around the mesh, for interpolation and gradients
@@ -36,7 +37,19 @@ class Mesh:
 
     def vertices(self, shape: np.ndarray) -> np.ndarray:
         """All vertices of a shape in face units."""
-        return np.concatenate([shape, shape[self.anchors] + self.offsets])
+        return _ringed(shape, self.anchors, self.offsets)
+
+
+@kernel
+def _ringed(shape: np.ndarray, anchors: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    count = len(shape)
+    vertices = np.empty((count + len(anchors), 2))
+    for axis in range(2):
+        for i in range(count):
+            vertices[i, axis] = shape[i, axis]
+        for i in range(len(anchors)):
+            vertices[count + i, axis] = shape[anchors[i], axis] + offsets[i, axis]
+    return vertices
 
 
 class Canvas:
@@ -58,9 +71,10 @@ class Canvas:
 
     def sample(self, picture: np.ndarray, vertices: np.ndarray, enlarging: bool) -> np.ndarray:
         """The texture of a float32 picture on which the mesh lies at `vertices`."""
-        interpolation = cv2.INTER_CUBIC if enlarging else cv2.INTER_LINEAR
-        places = carry(*self._filled, vertices.astype(np.float32), self.mesh.triangles)
-        return cv2.remap(picture, places, None, interpolation, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        places = carry(*self._filled, vertices, self.mesh.triangles)
+        if enlarging:
+            return cv2.remap(picture, places[0], places[1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+        return remap(picture, places)
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """Textures (..., h, w) from the values (..., texels) of the texels inside."""

@@ -10,7 +10,8 @@ import numpy as np
 
 from tracker.fitting.reduce import reduce_region
 from tracker.jit import kernel
-from tracker.model.warp import bilinear
+from tracker.model.geometry import compose, reduction, scale_of
+from tracker.model.warp import remap
 
 SIZE, SPAN = 96, 1.44  # the aligners' crop: pixels and face widths a side
 REDUCE_EARLY = 0.4  # reduce by 2 from 1.6 frame pixels a crop pixel: the warp alone would alias
@@ -24,19 +25,18 @@ PATCHES = SIZE // PATCH_STRIDE
 def cut(frame: np.ndarray, placement: np.ndarray, size: int, span: float) -> np.ndarray:
     """The upright (size, size) float32 picture, `span` face widths a side, of the face at `placement`."""
     step, centre = span / size, (size - 1) / 2
-    factor = max(1, int(math.hypot(placement[0, 0], placement[1, 0]) * step + REDUCE_EARLY))
+    factor = max(1, int(scale_of(placement) * step + REDUCE_EARLY))
     reach = (abs(placement[0, 0]) + abs(placement[1, 0])) * span / 2 + 2 * factor
     left, top = math.floor(placement[0, 2] - reach), math.floor(placement[1, 2] - reach)
     side = math.ceil(2 * reach / factor) + 1
-    region, crop = reduce_region(frame, left, top, side, side, factor), np.empty((size, size), np.float32)
-    xs, ys, step = np.empty(size, np.float32), np.empty(size, np.float32), step / factor
-    x0, y0 = (placement[0, 2] + 0.5 - left) / factor - 0.5, (placement[1, 2] + 0.5 - top) / factor - 0.5
-    for y in range(size):
-        for x in range(size):
-            xs[x] = x0 + step * (placement[0, 0] * (x - centre) + placement[0, 1] * (y - centre))
-            ys[x] = y0 + step * (placement[1, 0] * (x - centre) + placement[1, 1] * (y - centre))
-        bilinear(region, xs, ys, crop[y])
-    return crop
+    to_region, places = compose(reduction(factor, left, top), placement), np.empty((2, size, size), np.float32)
+    for axis in range(2):
+        across, down = step * to_region[axis, 0], step * to_region[axis, 1]
+        for y in range(size):
+            start = np.float32(to_region[axis, 2] + down * (y - centre) - across * centre)
+            for x in range(size):
+                places[axis, y, x] = start + np.float32(across) * np.float32(x)
+    return remap(reduce_region(frame, left, top, side, side, factor), places)
 
 
 def standard_crop(frame: np.ndarray, placement: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from tracker.limits import MAX_WORKING_WIDTH, MIN_WORKING_WIDTH
 from tracker.model.aam import Model
 from tracker.model.geometry import fit_similarity, invert, scale_of, transform
 from tracker.tracking.personal import PersonalModel
-from tracker.tracking.texture import texture_at
+from tracker.tracking.texture import cutting
 from tracker.tracking.tuning import Tuning
 
 LEVEL_STEP = 2**0.25  # between the prefilter's levels
@@ -74,8 +74,8 @@ class Follower:
     def learn(self, frame: np.ndarray) -> None:
         """Remember how the part looks where it was just placed."""
         model, shape = self.personal.model, self.personal.anchor
-        texture = texture_at(frame, self.placement, model.mesh.vertices(shape), model.canvas)
-        self._parameters = self.personal.learn(texture, self.width, shape)
+        seen = cutting(frame, self.placement, model.mesh.vertices(shape), model.width)
+        self._parameters = self.personal.learn(seen, shape)
         self._moved = self._workspace.prepared = False
 
     def fit(

@@ -5,7 +5,6 @@ the keyframes span what their principal components would, so learning one only w
 """
 
 import math
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -16,16 +15,13 @@ from tracker.fitting.fitters import Fitter
 from tracker.fitting.solver import Prior
 from tracker.jit import kernel
 from tracker.model.aam import Model
+from tracker.simd import LANES, load, store
+from tracker.tracking.texture import Cutting
 from tracker.tracking.tuning import Tuning
 
 POINT_NOISE = 0.01  # face widths; keeps a mode of almost no variance from explaining the aligner's errors
+SPARSE = 11  # one texel in this many is enough to tell which keyframes are alike
 LOCKED = 1e6  # the precision of a parameter that is not in use
-
-
-@dataclass(frozen=True, eq=False)
-class Exemplar:
-    texture: np.ndarray  # on the model's canvas
-    sharpness: float  # the face's width in the frame that it came from
 
 
 @lru_cache(maxsize=16)
@@ -36,7 +32,7 @@ def _level(model: Model, fitter: Fitter, pixels: float | None) -> Level:
 class PersonalModel:
     def __init__(self, model: Model, tuning: Tuning, learns: bool) -> None:
         self.model, self.tuning = model, tuning
-        self.exemplars: list[Exemplar] = []
+        self.exemplars: list[Cutting] = []
         self.learned = 0
         self._modes = model.shape_modes[: tuning.shape_modes]
         self._projector = _projector(model, len(self._modes))
@@ -59,7 +55,7 @@ class PersonalModel:
         self._key, self._level = (fitter, pixels), _level(self.model, fitter, pixels)
         self.basis = self._level.basis(self._modes, self._generic, self._slots)
         for slot, exemplar in enumerate(self.exemplars):
-            self.basis.textures[:, :, self._generic + slot] = self._seen(exemplar)
+            self._draw(exemplar, slot)
         self.centre_on(self.anchor)
         return True
 
@@ -75,21 +71,23 @@ class PersonalModel:
         parameters[SIMILARITY : SIMILARITY + len(self._modes)] = self._projector @ (shape - self.anchor).ravel()
         return parameters
 
-    def learn(self, texture: np.ndarray, sharpness: float, shape: np.ndarray) -> np.ndarray:
+    def learn(self, exemplar: Cutting, shape: np.ndarray) -> np.ndarray:
         """Remember a keyframe and centre on its shape. Returns the parameters that draw it."""
-        exemplar = Exemplar(texture, sharpness)
         slot = len(self.exemplars) if len(self.exemplars) < self._slots else self._least_needed()
         self.exemplars[slot : slot + 1] = [exemplar]
         self.learned += 1
         self._numbers[slot], self._codes[slot] = self.learned, self._projector @ shape.ravel()
-        self.basis.textures[:, :, self._generic + slot] = self._seen(exemplar)
+        self._draw(exemplar, slot)
         self.centre_on(shape)
-        parameters = np.zeros_like(self.prior.centre)
+        parameters = np.zeros(len(self.prior.centre), np.float32)
         parameters[self.basis.modes.shape[2] + self._generic + slot] = 1
         return parameters
 
-    def _seen(self, exemplar: Exemplar) -> np.ndarray:
-        return self._level.normalised(self._level.filtered(exemplar.texture, exemplar.sharpness))
+    def _draw(self, exemplar: Cutting, slot: int) -> None:
+        level = self._level
+        pixels = level.filtered(exemplar.pixels, exemplar.width, exemplar.width * exemplar.factor)
+        texture = exemplar._replace(pixels=pixels).on(level.canvas)
+        _store_normalised(texture, level.shares, self.basis.textures, self._generic + slot)
 
     def _least_needed(self) -> int:
         """The older of the two keyframes that look most alike, so that those kept stay varied."""
@@ -122,6 +120,20 @@ class PersonalModel:
 
 
 @kernel
+def _store_normalised(texture: np.ndarray, shares: np.ndarray, textures: np.ndarray, channel: int) -> None:
+    """With mean 0 and contrast 1, measured as the fitters measure an image."""
+    values, weights, channels = texture.ravel(), shares.ravel(), textures.reshape(texture.size, -1)
+    mean = variance = np.float32(0)
+    for n in range(len(values)):
+        mean += weights[n] * values[n]
+    for n in range(len(values)):
+        variance += weights[n] * (values[n] - mean) ** 2
+    gain = np.float32(1 / (np.sqrt(variance) + 1e-3))
+    for n in range(len(values)):
+        channels[n, np.uint32(channel)] = (values[n] - mean) * gain
+
+
+@kernel
 def _couple(prior: Prior, offsets: np.ndarray, numbers: np.ndarray, recency: float, first: int) -> None:
     """Expect the newer keyframes most, and with each keyframe's texture its shape, `offsets` from the anchor."""
     (count, modes), total = offsets.shape, 0.0
@@ -139,8 +151,11 @@ def _couple(prior: Prior, offsets: np.ndarray, numbers: np.ndarray, recency: flo
 
 @kernel
 def _older_of_nearest(textures: np.ndarray, first: int, numbers: np.ndarray) -> int:
-    rows = textures[::3, ::3].copy().reshape(-1, textures.shape[2])
-    products = np.empty((rows.shape[1], rows.shape[1]), np.float32)
+    size = textures.shape[2]
+    rows, products = np.empty((textures.size // size // SPARSE, size), np.float32), np.empty((size, size), np.float32)
+    for n in range(len(rows)):
+        for j in range(0, size, LANES):
+            store(rows, n * size + j, load(textures, n * SPARSE * size + j))
     gram(rows, len(rows), products)
     least, chosen = np.inf, 0
     for j in range(len(numbers)):
