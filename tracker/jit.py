@@ -7,11 +7,13 @@ from typing import TypeVar, cast
 
 import numba
 import platformdirs
+from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., object])
 
 # Everything that vectorising needs, but not "no NaN": kernels test for NaN to reject bad input.
 FAST_MATH = {"contract", "reassoc", "arcp", "nsz", "afn"}
+OPTIONS = {"fastmath": FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def _cache_folder() -> Path:
@@ -23,7 +25,7 @@ def _cache_folder() -> Path:
     sources = [
         path.read_bytes() for folder in (".", "model", "fitting") for path in sorted((package / folder).glob("*.py"))
     ]
-    shared = b"".join(source for source in sources if b"@kernel" in source or b"@intrinsic" in source)
+    shared = b"".join(source for source in sources if b"tracker.jit" in source or b"numba" in source)
     key = hashlib.sha256(shared + str(numba.config.BOUNDSCHECK).encode()).hexdigest()[:16]
     return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("raftrack"), key)
 
@@ -31,16 +33,20 @@ def _cache_folder() -> Path:
 CACHE = _cache_folder()
 
 
-def kernel(function: F, inline: bool = False) -> F:
+def kernel(function: F) -> F:
     """Compile on first use, cache on disk, and release the GIL while running."""
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
     try:
-        compiler = numba.njit(cache=True, nogil=True, fastmath=FAST_MATH, error_model="numpy", forceinline=inline)
-        return cast(F, compiler(function))
+        return cast(F, numba.njit(cache=True, nogil=True, **OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = theirs
 
 
+def inner(function: F, inline: bool = False) -> F:
+    """Runs as a part of the kernels that call it, and so compiles sooner. Python runs it uncompiled."""
+    return cast(F, register_jitable(forceinline=inline, **OPTIONS)(function))
+
+
 def inlined(function: F) -> F:
-    """A kernel that is called for every pixel, where a call would cost more than its work."""
-    return kernel(function, inline=True)
+    """For what is called on every pixel, where a call would cost more than its work."""
+    return inner(function, inline=True)

@@ -52,7 +52,7 @@ class Level:
         self._stacks: dict[tuple[int, int], np.ndarray] = {}
 
     def filtered(self, picture: np.ndarray, width: float, sharpness: float = math.inf) -> np.ndarray:
-        """A picture whose face is `width` pixels wide, and was `sharpness` wide in its source, as blurred as this level."""
+        """Blurred to this level. The picture's face is `width` pixels wide, and was `sharpness` in its source."""
         if self.pixels is None or self.pixels >= sharpness:
             return picture
         sigma = PREFILTER * width * math.sqrt(self.pixels**-2 - sharpness**-2)

@@ -71,9 +71,11 @@ class Fitter(Hashable, Protocol):
 
 
 @kernel
-def _cut(frame: np.ndarray, factor: int, placement: np.ndarray, parameters: np.ndarray, basis: Basis) -> tuple:
+def _cut(
+    frame: np.ndarray, factor: int, placement: np.ndarray, parameters: np.ndarray, mean: np.ndarray, modes: np.ndarray
+) -> tuple:
     """The part of the downscaled frame that is near the mesh, and the placement in it."""
-    vertices = transform(placement, shape_of(basis, parameters))
+    vertices = transform(placement, shape_of(mean, modes, parameters))
     margin = MARGIN * scale_of(placement) + 2 * factor
     corner, size = np.zeros(2, np.int64), np.zeros(2, np.int64)
     for axis in range(2):
@@ -97,18 +99,19 @@ class GaussNewton:
     name: str
     method: int
     density: float  # texels a working pixel that it needs; more only cost time
+    ample: float = math.inf  # texels a face, past which it gains nothing while it has 1.5 a pixel
     blur: float = 1.0  # how much of the prefilter it needs
 
     def level(self, model: Model, pixels: float | None) -> Level:
         if pixels is None:
             return Level(model, model.width, None)
-        return Level(model, self.density * pixels, pixels / self.blur)
+        return Level(model, min(self.density * pixels, max(self.ample, 1.5 * pixels)), pixels / self.blur)
 
     def fit(
         self, frame: np.ndarray, factor: int, placement: np.ndarray, parameters: np.ndarray, basis: Basis,
         prior: Prior, schedule: Schedule, workspace: Workspace,
     ) -> Fit:  # fmt: skip
-        pixels, left, top, placement = _cut(frame, factor, placement, parameters, basis)
+        pixels, left, top, placement = _cut(frame, factor, placement, parameters, basis.mean, basis.modes)
         system = workspace.reserve(
             pixels.size if self.method < solver.SIMULTANEOUS else basis.owner.size, len(parameters)
         )
@@ -126,7 +129,7 @@ class GaussNewton:
 FITTERS: dict[str, Fitter] = {
     fitter.name: fitter
     for fitter in (
-        GaussNewton("raf-interp", solver.INTERP, density=2.0),
+        GaussNewton("raf-interp", solver.INTERP, density=2.0, ample=40),
         GaussNewton("raf-blur", solver.BLUR, density=3.5, blur=0.5),  # its operator does the rest
         GaussNewton("aam-sic", solver.SIMULTANEOUS, density=2.0, blur=1.4),  # enlarging blurs the image again
         GaussNewton("aam-po", solver.PROJECT_OUT, density=2.0, blur=1.4),

@@ -9,7 +9,7 @@ import numpy as np
 
 from tracker.fitting.algebra import dot
 from tracker.fitting.basis import Basis
-from tracker.jit import inlined, kernel
+from tracker.jit import inlined, inner, kernel
 from tracker.model.warp import locate
 from tracker.simd import LANES, load, store
 
@@ -36,14 +36,13 @@ class Pixels(NamedTuple):
     trusts: np.ndarray
 
 
-@kernel
-def shape_of(basis: Basis, parameters: np.ndarray) -> np.ndarray:
+@inner
+def shape_of(mean: np.ndarray, modes: np.ndarray, parameters: np.ndarray) -> np.ndarray:
     """Equation 1: the vertices in face units."""
-    shape, size = basis.mean.copy(), basis.modes.shape[2]
-    modes = basis.modes
+    shape, size = np.empty_like(mean), modes.shape[2]
     for v in range(len(shape)):
         for axis in range(2):
-            shape[v, axis] += dot(modes, (2 * v + axis) * size, parameters, 0, size)
+            shape[v, axis] = mean[v, axis] + dot(modes, (2 * v + axis) * size, parameters, 0, size)
     return shape
 
 
@@ -58,7 +57,7 @@ def appearance_of(textures: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return instance
 
 
-@kernel
+@inner
 def set_similarity_columns(jacobian: np.ndarray, shape: np.ndarray) -> None:
     """How each vertex of `shape` moves with scale, angle, x and y."""
     for v in range(len(shape)):
@@ -67,7 +66,7 @@ def set_similarity_columns(jacobian: np.ndarray, shape: np.ndarray) -> None:
         jacobian[v, 1, 0], jacobian[v, 1, 1], jacobian[v, 1, 3] = y, x, 1
 
 
-@kernel
+@inner
 def texel_slopes(shape: np.ndarray, reference: np.ndarray, triangles: np.ndarray) -> np.ndarray:
     """For each triangle, the 2×2 derivative of texel position by position on the deformed face."""
     slopes = np.zeros((len(triangles), 2, 2), np.float32)

@@ -10,7 +10,7 @@ from tracker.fitting.inverse import template_rows, warped_residuals
 from tracker.fitting.raf_blur import blur_rows
 from tracker.fitting.raf_interp import interp_rows
 from tracker.fitting.rows import Pixels, System, pixels_under, set_similarity_columns, shape_of
-from tracker.jit import kernel
+from tracker.jit import inner, kernel
 from tracker.simd import item
 
 INTERP, BLUR, SIMULTANEOUS, PROJECT_OUT = range(4)
@@ -36,7 +36,7 @@ class Schedule(NamedTuple):
     lasts: int  # fits for which a Hessian may be kept while the mesh hardly moves; 0 rebuilds it at every step
 
 
-@kernel
+@inner
 def _place(shape: np.ndarray, placement: np.ndarray, vertices: np.ndarray) -> float:
     """Move `vertices` to the placed shape; the root mean square distance that they moved."""
     moved = 0.0
@@ -48,7 +48,7 @@ def _place(shape: np.ndarray, placement: np.ndarray, vertices: np.ndarray) -> fl
     return np.sqrt(moved / len(shape))
 
 
-@kernel
+@inner
 def _normalise(image: np.ndarray, pixels: Pixels) -> bool:
     """Give the pixels under the mesh mean 0 and contrast 1. False if there is nothing to see."""
     count = first = second = np.float64(0)
@@ -65,7 +65,7 @@ def _normalise(image: np.ndarray, pixels: Pixels) -> bool:
     return True
 
 
-@kernel
+@inner
 def _influence(system: System, count: int, outlier: float, pulls: np.ndarray) -> float:
     """Fill in how hard each pixel pulls (Cauchy's weighting); return the root mean square residual."""
     residuals, roots, softness = system.residuals, system.roots, np.float32(1 / outlier**2)
@@ -78,7 +78,7 @@ def _influence(system: System, count: int, outlier: float, pulls: np.ndarray) ->
     return np.sqrt(squares / trusted)
 
 
-@kernel
+@inner
 def _factorise(hessian: np.ndarray, weight: np.float32, prior: Prior, factor: np.ndarray) -> bool:
     precision = prior.precision
     for i in range(len(factor)):
@@ -88,7 +88,7 @@ def _factorise(hessian: np.ndarray, weight: np.float32, prior: Prior, factor: np
     return cholesky(factor)
 
 
-@kernel
+@inner
 def _advance(placement: np.ndarray, parameters: np.ndarray, travelled: np.ndarray, step: np.ndarray) -> None:
     """Compose the step's similarity with the placement, and add the rest."""
     a, b = placement[0, 0], placement[1, 0]
@@ -112,7 +112,7 @@ def solve(
     Returns the shape, the residual before the last step (infinite for a failure), and the iterations.
     """
     size, shapes = len(parameters), basis.modes.shape[2]
-    appearance, jacobian, shape = parameters[shapes:], basis.modes, shape_of(basis, parameters)
+    appearance, jacobian, shape = parameters[shapes:], basis.modes, shape_of(basis.mean, basis.modes, parameters)
     vertices = np.zeros_like(shape)
     _place(shape, placement, vertices)
     pixels = pixels_under(vertices, basis, *image.shape)
@@ -163,7 +163,7 @@ def solve(
         if not abs(step[0]) + abs(step[1]) < MAX_GROWTH:
             return shape, np.inf, iteration
         _advance(placement, parameters, travelled, step)
-        shape = shape_of(basis, parameters)
+        shape = shape_of(basis.mean, basis.modes, parameters)
         moved = _place(shape, placement, vertices)
         drift, iteration = drift + moved, iteration + 1
         if moved < schedule.tolerance:

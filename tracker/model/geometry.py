@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
-from numba.extending import register_jitable
 
-from tracker.jit import kernel
+from tracker.jit import inner, kernel
 
 
 def similarity(scale: float, angle: float, x: float, y: float) -> np.ndarray:
@@ -54,7 +53,7 @@ def compose(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
     return result
 
 
-@kernel
+@inner
 def bounds(points: np.ndarray, axis: int) -> tuple[float, float]:
     low, high = np.inf, -np.inf
     for i in range(len(points)):
@@ -62,12 +61,12 @@ def bounds(points: np.ndarray, axis: int) -> tuple[float, float]:
     return low, high
 
 
-@register_jitable
+@inner
 def scale_of(matrix: np.ndarray) -> float:
     return math.hypot(matrix[0, 0], matrix[1, 0])
 
 
-@register_jitable
+@inner
 def reduction(factor: float, left: float = 0, top: float = 0) -> np.ndarray:
     """From a picture's pixels to those of its region from (left, top), reduced by `factor`.
 

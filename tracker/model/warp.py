@@ -103,9 +103,10 @@ def between(picture: np.ndarray, x: np.float32, y: np.float32) -> np.float32:
 @kernel
 def remap(picture: np.ndarray, places: np.ndarray) -> np.ndarray:
     """The picture's values at planes of x and y. On small pictures, OpenCV's takes three times as long."""
-    values = np.empty(places.shape[1:], np.float32)
-    for y in range(len(values)):
-        for x in range(values.shape[1]):
+    _, height, width = places.shape
+    values = np.empty((height, width), np.float32)
+    for y in range(height):
+        for x in range(width):
             values[y, x] = between(picture, places[0, y, x], places[1, y, x])
     return values
 

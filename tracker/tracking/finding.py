@@ -21,17 +21,13 @@ SETTLED = 0.07  # face widths between a crop and its result, within which anothe
 
 def offset(first: np.ndarray, second: np.ndarray) -> float:
     """How far apart two placements are, in face widths."""
-    a, b, x, y = (first[i] - second[i] for i in ((0, 0), (1, 0), (0, 2), (1, 2)))
+    (a, _, x), (b, _, y) = (first - second).tolist()
     return math.sqrt((a * a + b * b) / 4 + x * x + y * y) / scale_of(first)
 
 
 def in_view(frame: np.ndarray, placement: np.ndarray) -> bool:
-    height, width = frame.shape
-    return (
-        0 <= placement[0, 2] < width
-        and 0 <= placement[1, 2] < height
-        and MIN_WIDTH <= scale_of(placement) < 2 * max(width, height)
-    )
+    (height, width), ((a, _, x), (b, _, y)) = frame.shape, placement.tolist()
+    return 0 <= x < width and 0 <= y < height and MIN_WIDTH <= math.hypot(a, b) < 2 * max(width, height)
 
 
 def is_face(frame: np.ndarray, alignment: Alignment, odds: float = KNOWN_FACE) -> bool:

@@ -27,21 +27,17 @@ class Follower:
     def __init__(self, model: Model, tuning: Tuning, learns: bool) -> None:
         self.personal, self.tuning = PersonalModel(model, tuning, learns), tuning
         self.placement, self.points = np.eye(2, 3), model.mesh.reference
-        self.factor, self.pixels = 0, 0.0
+        self.width, self.factor, self.pixels = 1.0, 0, 0.0  # the part's width in the frame, and as the fitter sees it
         self.residual = FIRST_RESIDUAL
         self._parameters: np.ndarray | None = None
         self._velocity = 0.0, 0.0
         self._workspace = Workspace()
         self._moved = False  # placed since the prior was last centred
 
-    @property
-    def width(self) -> float:
-        return scale_of(self.placement)
-
     def place(self, points: np.ndarray) -> None:
         """Put the mesh on these frame points, exactly."""
         self.points, self.placement = points, fit_similarity(self.personal.model.mesh.reference, points)
-        self.personal.anchor = transform(invert(self.placement), points)
+        self.width, self.personal.anchor = scale_of(self.placement), transform(invert(self.placement), points)
         if self._parameters is not None:
             self._parameters[SIMILARITY : self.personal.basis.modes.shape[2]] = 0
         self._moved = True
@@ -101,13 +97,10 @@ class Follower:
             frame, self.factor, start, self._parameters, personal.basis, personal.prior, schedule, self._workspace
         )
         if fit.residual < math.inf:
-            before, after = self.placement, fit.placement
             if not again:
-                self._velocity = (
-                    tuning.momentum * (after[0, 2] - before[0, 2]),
-                    tuning.momentum * (after[1, 2] - before[1, 2]),
-                )
+                (_, _, x), (_, _, y) = (fit.placement - self.placement).tolist()
+                self._velocity = tuning.momentum * x, tuning.momentum * y
                 self.residual = min(fit.residual, MAX_RESIDUAL)
-            self.placement, self._parameters = after, fit.parameters
-            self.points = transform(after, fit.shape[: len(self.points)])
+            self.placement, self.width, self._parameters = fit.placement, scale_of(fit.placement), fit.parameters
+            self.points = transform(fit.placement, fit.shape[: len(self.points)])
         return fit

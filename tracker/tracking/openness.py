@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tracker.jit import kernel
+from tracker.jit import inner, kernel
 
 EYE_OPEN = 0.058  # between the lids, until the person shows otherwise
 SHUT_SHARE = 0.33  # of that: the lids' points never quite meet
@@ -19,7 +19,7 @@ def new_scales() -> np.ndarray:
     return np.array([EYE_OPEN, EYE_OPEN, MOUTH_SHUT, MOUTH_OPEN, 0])
 
 
-@kernel
+@inner
 def _gap(points: np.ndarray, upper: int, lower: int, count: int, placement: np.ndarray) -> float:
     """The mean downward distance from `count` points that count up to as many that count down."""
     a, b, gap = placement[0, 0], placement[1, 0], 0.0

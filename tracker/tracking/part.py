@@ -8,7 +8,7 @@ from tracker.fitting.fitters import Fit, Fitter
 from tracker.model.aam import Model
 from tracker.model.geometry import invert, transform
 from tracker.tracking.follower import Follower
-from tracker.tracking.steady import mean_distance, steady, surprises
+from tracker.tracking.steady import hide, mean_distance, pulled, steady
 from tracker.tracking.tuning import Tuning
 
 FAR = 0.45  # of a calibrated model's width: it knows a smaller face better than the aligner, which then only rescues it
@@ -47,21 +47,22 @@ class Part:
         """
         follower, tuning, before = self.follower, self.tuning, self.follower.points
         self.keyframes += 1
-        surprise = surprises(before, points, self._groups, tuning.surprise * error, tuning.part_surprise * error)
-        self.reseeded = bool(surprise.min() >= 1)
+        usual = max(tuning.gain * min(max(self.unrest, tuning.rest), 1), 1 / self.keyframes)
+        between, surprise, self.reseeded = pulled(
+            before, points, self._groups, usual, tuning.surprise * error, tuning.part_surprise * error
+        )
         model = follower.personal.model
         if model.personal and follower.width < FAR * model.width:
             if self.reseeded or not self._settled:
                 follower.approach(points)
                 self._fitted, self._settled = False, True
         else:
-            usual = max(tuning.gain * min(max(self.unrest, tuning.rest), 1), 1 / self.keyframes)
-            follower.place(before + (usual + (1 - usual) * surprise) * (points - before))
+            follower.place(between)
             self._settled = False
             if teach:
                 follower.learn(frame)
         fit = follower.fit(frame, fitter, again=True) if self.reseeded or not self._fitted else None
-        self._hidden += (1 - surprise) * (before - follower.points)
+        hide(self._hidden, before, follower.points, surprise)
         self._calm, self._shape = math.inf, transform(invert(follower.placement), follower.points)
         return fit
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from tracker.files import MODELS
 from tracker.fitting.algebra import back_substitute, cholesky, dot, gram, weighted_sum
-from tracker.jit import kernel
+from tracker.jit import inner, kernel
 from tracker.model.geometry import scale_of
 from tracker.simd import LANES, load, store
 from tracker.tracking.results import Pose
@@ -54,7 +54,7 @@ def head_model() -> tuple[np.ndarray, ...]:
         return file["mean"], np.ascontiguousarray(modes.transpose(1, 2, 0), np.float32), file["slide"], file["noise"]
 
 
-@kernel
+@inner
 def _linearise(
     points: np.ndarray, camera: Camera, head: tuple[np.ndarray, ...], pose: np.ndarray, amounts: np.ndarray,
     rows: np.ndarray, residuals: np.ndarray,
@@ -91,7 +91,7 @@ def _linearise(
             residuals[row] = ((points[i, axis] - camera[2 + axis]) / camera[axis] - seen) * depth * weight
 
 
-@kernel
+@inner
 def _turn(pose: np.ndarray, rx: float, ry: float, rz: float) -> None:
     step, old, r = rotation(rx, ry, rz), rotation(pose[3], pose[4], pose[5]), np.zeros((3, 3))
     for i in range(3):

@@ -41,17 +41,43 @@ def mean_distance(first: np.ndarray, second: np.ndarray) -> float:
 
 
 @kernel
-def surprises(fitted: np.ndarray, aligned: np.ndarray, groups: np.ndarray, whole: float, part: float) -> np.ndarray:
-    """(n, 1), from 0 to 1: how far each point's group is off, against a distance for the `whole` or for a `part`."""
+def mean_shift(before: np.ndarray, after: np.ndarray) -> tuple[float, float]:
+    x = y = 0.0
+    for i in range(len(before)):
+        x, y = x + after[i, 0] - before[i, 0], y + after[i, 1] - before[i, 1]
+    return x / len(before), y / len(before)
+
+
+@kernel
+def pulled(
+    fitted: np.ndarray, aligned: np.ndarray, groups: np.ndarray, usual: float, whole: float, part: float
+) -> tuple[np.ndarray, np.ndarray, bool]:
+    """The fit, moved a `usual` share of the way to the aligner's points, and further where those are a surprise.
+
+    Also returns each point's surprise, and whether it is total. It runs from 0 to 1, with how far the point's group
+    is off, against a distance for the `whole` or for a `part`.
+    """
     distances, sizes = np.zeros(groups.max() + 1), np.zeros(groups.max() + 1)
     for i in range(len(fitted)):
         sizes[groups[i]] += 1
         distances[groups[i]] += np.sqrt((fitted[i, 0] - aligned[i, 0]) ** 2 + (fitted[i, 1] - aligned[i, 1]) ** 2)
-    result = np.empty((len(fitted), 1))
+    points, surprise, overall = np.empty_like(fitted), np.empty(len(fitted)), distances.sum() / len(fitted) / whole
     for i in range(len(fitted)):
         own = distances[groups[i]] / sizes[groups[i]] / part if groups[i] else 0.0
-        result[i, 0] = min(max(distances.sum() / len(fitted) / whole, own), 1) ** 2
-    return result
+        surprise[i] = min(max(overall, own), 1) ** 2
+        for axis in range(2):
+            points[i, axis] = fitted[i, axis] + (usual + (1 - usual) * surprise[i]) * (
+                aligned[i, axis] - fitted[i, axis]
+            )
+    return points, surprise, overall >= 1
+
+
+@kernel
+def hide(hidden: np.ndarray, before: np.ndarray, after: np.ndarray, surprise: np.ndarray) -> None:
+    """Add a correction to what is `hidden`, but for its share that was a surprise."""
+    for i in range(len(hidden)):
+        for axis in range(2):
+            hidden[i, axis] += (1 - surprise[i]) * (before[i, axis] - after[i, axis])
 
 
 @kernel

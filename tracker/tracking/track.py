@@ -15,7 +15,7 @@ from tracker.tracking.aligner import Alignment, placement_of
 from tracker.tracking.keyframes import Keyframes
 from tracker.tracking.part import Part
 from tracker.tracking.settings import NETWORK, Settings
-from tracker.tracking.steady import mean_distance, uncross
+from tracker.tracking.steady import mean_distance, mean_shift, uncross
 
 EYES_FROM = 56.0  # face width in pixels from which the eyes get a pass of their own
 EYES_ASTRAY = 0.06  # face widths between the two fits' eyes, past which the finer one is lost
@@ -28,6 +28,7 @@ COVERED = 1.0  # log odds of a hand, above which a keyframe is not learned
 TEACHING_ODDS = 2.0  # log odds of a face that a keyframe needs in order to be learned
 USELESS_ERROR = 0.06  # face widths of expected error at which confidence has fallen to 1/e
 RESIDUAL_ERROR = 0.06  # face widths of error that a unit of residual suggests
+LIDS = slice(36, 48)
 EYES = np.array(scheme.EYES)
 FACING = np.column_stack([scheme.UPPER_LIDS + scheme.UPPER_INNER_LIP, scheme.LOWER_LIDS + scheme.LOWER_INNER_LIP])
 FACE_GROUPS = np.repeat([0, 1, 0, 2, 3, 2], [17, 10, 9, 12, 20, 2])  # outline and nose, brows, eyes, mouth
@@ -86,10 +87,10 @@ class Track:
         self.fit = self.face.fit(frame, fitter)
         unrest, sound = self.face.unrest, finding.in_view(frame, follower.placement)
         if self.eyes and sound:
-            dx, dy = (follower.points[36:48] - before[36:48]).sum(axis=0).tolist()
-            self.eyes.fit(frame, fitter, (dx / 12, dy / 12))
+            lids = follower.points[LIDS]
+            self.eyes.fit(frame, fitter, mean_shift(before[LIDS], lids))
             unrest = max(unrest, self.eyes.unrest)
-            if not mean_distance(self.eyes.follower.points[:12], follower.points[36:48]) < EYES_ASTRAY * follower.width:
+            if not mean_distance(lids, self.eyes.follower.points) < EYES_ASTRAY * follower.width:
                 self.eyes.jump_to(scheme.with_pupils(follower.points)[EYES])
         self.fit_seconds = perf_counter() - started
         self.calm = usual < CALM
@@ -153,11 +154,12 @@ class Track:
         self.fit = self.face.correct(frame, fitter, alignment.points[: self._count], error, teach) or self.fit
         self.reseeded = self.face.reseeded
         if self.eyes:
-            self.eyes.correct(frame, fitter, alignment.points[EYES], error, teach)
+            self.eyes.correct(frame, fitter, alignment.points.take(EYES, axis=0), error, teach)
         self.fit_seconds = self.fit_seconds or perf_counter() - started
 
     def _show(self) -> None:
         self.points, self.placement = scheme.with_pupils(self.face.show()).copy(), self.face.follower.placement
         if self.eyes:
-            self.points[EYES] = self.eyes.show()
+            eyes = self.eyes.show()
+            self.points[LIDS], self.points[scheme.IBUG_POINTS :] = eyes[:-2], eyes[-2:]
         uncross(self.points, FACING, self.placement)

@@ -9,7 +9,7 @@ class Tuning:
     working_width: float = 26  # pixels across the part that the fitter sees, if the source has them
     iterations: int = 5  # at most, a frame
     tolerance: float = 0.07  # working pixels; a smaller step ends the fit
-    hessian_lasts: int = 4  # frames; an old Hessian only slows the fit, and does not move its end
+    hessian_lasts: int = 8  # frames; an old Hessian only slows the fit, and does not move its end
     noise: float = 0.05  # the least pixel noise, in units of the contrast
     noise_gain: float = 2.2  # the last residual counts as noise too: a poor model leans on its priors
     crowding: float = 1.0  # the power of the part's width by which that noise shrinks on a smaller one
@@ -42,7 +42,7 @@ class Tuning:
 
 
 FACE = Tuning()
-EYES = Tuning(working_width=36, shape_modes=12, shape_spread=0.3, tolerance=0.15, gain=0.9, unrest=0.12)
+EYES = Tuning(working_width=30, shape_modes=12, shape_spread=0.3, tolerance=0.3, gain=0.9, unrest=0.12)
 # A calibrated model's modes are the person's own, and are taken at their full size.
 CALIBRATED = replace(
     FACE, shape_spread=1.5, shape_pace=1.0, noise_gain=0.7, generic_spread=1.0, texture_pace=0.6,
