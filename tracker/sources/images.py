@@ -3,12 +3,15 @@
 import re
 import warnings
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
 
 from tracker.errors import SourceError
 from tracker.limits import check_frame_size
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 SUFFIXES = {".bmp", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp", ".avif"}
 BACKDROP = (128, 128, 128, 255)  # behind transparent pixels, whose hidden colours must not be tracked
@@ -30,8 +33,10 @@ def visible_files(folder: Path, deep: bool = False) -> list[Path]:
     return sorted((file for file in shown if not file.is_dir()), key=lambda file: (natural_order(file), file))
 
 
-def read_image(path: Path) -> Image.Image:
+def read_image(path: Path) -> "Image.Image":
     """Upright, 8 bits deep and opaque: mode L or RGB."""
+    from PIL import Image, ImageOps, UnidentifiedImageError  # a video never needs them
+
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path) as opened:
             check_frame_size(*opened.size, str(path))

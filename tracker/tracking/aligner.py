@@ -13,10 +13,9 @@ from tracker.tracking.runtime import network
 
 LARGE_FROM = 22.0  # face width in pixels from which the large network is the better one
 HALF_FROM = 16.0  # below it, the large network's share falls from a half here to none at half this width
-FLIP = np.array([[-1.0, 0, 0], [0, 1, 0]])
 # Slightly different crops, whose errors partly cancel. Every other one is mirrored.
 VIEWS = [
-    compose(similarity(scale, angle, x, y), FLIP if i % 2 else np.abs(FLIP))
+    similarity(scale, angle, x, y) * ((-1) ** i, 1, 1)
     for i, (scale, angle, x, y) in enumerate(
         [
             (1, 0, 0, 0), (1, 0, 0, 0), (0.97, 0.04, 0.015, 0.015), (1.03, -0.04, 0.015, -0.015),

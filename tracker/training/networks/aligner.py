@@ -19,6 +19,7 @@ from tracker.training.networks.stills import Still, Stills, shrunk
 BATCH = 96
 EXAMPLES = 400  # crops from which the ranges for 8 bits are taken
 ECHO_DELAY = 200  # each batch is shown again, mirrored, this many batches later: making one is slow
+FINE_TUNING = 0.4  # of the learning rates, for a run that starts from trained weights
 REPORTED_WIDTHS = {"small": (12, 16, 24), "large": (24, 48, 128)}
 
 
@@ -54,7 +55,7 @@ def train_aligner(
         widths = REPORTED_WIDTHS[name] if validation else ()
         return "  ".join(f"{w} px: {_error(network, validation, w):.3f}" for w in widths if validation)
 
-    optimise(network, loss, steps, out.with_suffix(".checkpoint"), report)
+    optimise(network, loss, steps, out.with_suffix(".checkpoint"), report, FINE_TUNING if start else 1)
     export_aligner(
         network, crops.batch(EXAMPLES).crops, out, {"reference": reference, "lean": lean(network, scenes.stills)}
     )

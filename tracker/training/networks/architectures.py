@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from tracker.model.scheme import POINTS
 from tracker.tracking import crop
+from tracker.training.networks.muon import roughly
 
 EXTRAS = POINTS + 2 + 3 + 4  # log errors; face and cover logits; pose; box
 
@@ -153,7 +154,7 @@ class Aligner(nn.Module):
         return self.guess((crops.float() - crop.MIDDLE) * crop.STEP)
 
     def guess(self, contrasts: Tensor) -> Guess:
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.training):
+        with roughly(self.training):
             points, extras = self.body(contrasts, self.reference)
         errors, face, covered, pose, box = extras.split([POINTS, 1, 1, 3, 4], dim=1)
         return Guess(points, errors - 3.5, face[:, 0], covered[:, 0], pose, 0.1 * box)

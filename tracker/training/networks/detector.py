@@ -14,6 +14,7 @@ from tracker.files import write_atomically
 from tracker.model.geometry import compose, invert, reduction, similarity
 from tracker.tracking.contrast import FACE_WIDTH, STRIDE, WINDOW, local_contrast
 from tracker.training.networks.architectures import detector
+from tracker.training.networks.muon import roughly
 from tracker.training.networks.optimise import optimise, traced
 from tracker.training.networks.scenes import Scenes, Spot
 
@@ -51,7 +52,7 @@ def train_detector(scenes: Scenes, steps: int, out: Path) -> None:
             views = np.array([local_contrast(picture.astype(np.float32)) for picture in pictures])[:, None]
             faces = np.array([(*p[:, 2], math.log(math.hypot(*p[:, 0]) / FACE_WIDTH)) for p in places], np.float32)
             echoes.append((views[..., ::-1].copy(), (faces * (-1, 1, 1) + (SIDE - 1, 0, 0)).astype(np.float32)))
-        with torch.autocast("cpu", torch.bfloat16):
+        with roughly():
             maps = network(torch.from_numpy(views)).float()
         # Away from its middle, a badly placed crop may show the face itself.
         judged = torch.ones(EMPTIES, CELLS, CELLS)

@@ -11,37 +11,35 @@ import torch
 from torch import Tensor, nn
 
 from tracker.files import write_atomically
+from tracker.training.networks.muon import Muon
 
 MATRIX_RATE, OTHER_RATE = 0.004, 0.002
-WEIGHT_DECAY = 0.05
 WARM_UP = 100  # steps
 CHECKPOINT_EVERY = 500
 
 
 def optimise(
-    network: nn.Module, loss: Callable[[], Tensor], steps: int, checkpoint: Path, report: Callable[[], str]
-) -> None:
-    """Train with Muon on the inner weight matrices and AdamW on the rest, resuming from `checkpoint`."""
+    network: nn.Module, loss: Callable[[], Tensor], steps: int, checkpoint: Path, report: Callable[[], str],
+    vigour: float = 1.0,
+) -> None:  # fmt: skip
+    """Train with Muon on the inner weight matrices and AdamW on the rest, resuming from `checkpoint`.
+
+    `vigour` scales both rates.
+    """
     network.to(memory_format=torch.channels_last)
     inner = [p for p in network.parameters() if p.ndim > 1][1:-1]
     others = [p for p in network.parameters() if all(p is not q for q in inner)]
-    matrices = [_as_matrix(p.data) for p in inner]
-    optimisers = [
-        torch.optim.Muon(matrices, MATRIX_RATE, WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, OTHER_RATE, weight_decay=0, fused=True),
-    ]
+    muon, adam = Muon(inner), torch.optim.AdamW(others, weight_decay=0, fused=True)
     first = restore(network, checkpoint) if checkpoint.exists() else 0
     started, running = time.process_time(), 0.0
     for step in range(first, steps):
-        pace = min((step - first + 1) / WARM_UP, 1, 0.01 + (1 - step / steps) / 0.7)
+        pace = vigour * min((step - first + 1) / WARM_UP, 1, 0.01 + (1 - step / steps) / 0.7)
         network.train().zero_grad()
         value = loss()
         value.backward()
-        for matrix, parameter in zip(matrices, inner, strict=True):
-            matrix.grad = _as_matrix(torch.as_tensor(parameter.grad))
-        for optimiser, rate in zip(optimisers, (MATRIX_RATE, OTHER_RATE), strict=True):
-            optimiser.param_groups[0]["lr"] = rate * pace
-            optimiser.step()
+        muon.step(MATRIX_RATE * pace)
+        adam.param_groups[0]["lr"] = OTHER_RATE * pace
+        adam.step()
         running += value.item() / CHECKPOINT_EVERY
         if (step + 1) % CHECKPOINT_EVERY == 0 or step + 1 == steps:
             _save(network, step + 1, checkpoint)
@@ -52,11 +50,6 @@ def optimise(
             )
             running = 0.0
     network.eval()
-
-
-def _as_matrix(weights: Tensor) -> Tensor:
-    """A view with one row an output channel."""
-    return (weights.permute(0, 2, 3, 1) if weights.ndim == 4 else weights).reshape(len(weights), -1)
 
 
 def _save(network: nn.Module, step: int, checkpoint: Path) -> None:
