@@ -68,11 +68,13 @@ def test_a_tiny_face_is_found_in_a_large_frame(portrait, size, frames):
     assert error(follow([pasted(size, (small, *corner))] * frames)[-1].faces[0].points, points + corner) < 6
 
 
-def test_a_face_that_enters_a_1080p_frame_is_found_within_half_a_second(portrait):
+@pytest.mark.parametrize(("factor", "x", "y"), [(1, 1500, 700), (3, 30, 900), (7.5, 1800, 1000), (7.5, 945, 620)])
+def test_a_face_that_enters_a_1080p_frame_is_found_within_half_a_second(portrait, factor, x, y):
     tracker, empty = Tracker(), pasted((1080, 1920))
     for _ in range(20):
         tracker.update(empty)
-    assert any(tracker.update(pasted((1080, 1920), (portrait[0], 1500, 700))).faces for _ in range(15))
+    entered = pasted((1080, 1920), (shrink(*portrait, factor)[0], x, y))
+    assert any(tracker.update(entered).faces for _ in range(15))
 
 
 def test_switching_takes_effect_at_once_and_keeps_the_face(portrait):

@@ -102,7 +102,7 @@ def between(picture: np.ndarray, x: np.float32, y: np.float32) -> np.float32:
 
 @kernel
 def remap(picture: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """The picture's values at planes of x and y. On small pictures, OpenCV's takes three times as long."""
+    """The picture's values at planes of x and y. Unlike OpenCV's, kernels can call it."""
     _, height, width = places.shape
     values = np.empty((height, width), np.float32)
     for y in range(height):

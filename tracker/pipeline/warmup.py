@@ -8,7 +8,7 @@ from tracker.fitting.fitters import FITTERS
 from tracker.jit import CACHE
 from tracker.model.file import shipped_model
 from tracker.model.geometry import similarity, transform
-from tracker.tracking import aligner, detector, identity
+from tracker.tracking import aligner, identity, sweep
 from tracker.tracking.person import Person
 from tracker.tracking.pose import default_camera
 from tracker.tracking.runtime import network
@@ -33,7 +33,7 @@ def warm_up() -> None:
     frame = np.random.default_rng(0).integers(0, 255, (SIDE, SIDE), np.uint8)
     placement, settings = similarity(0.7 * SIDE, 0, SIDE / 2, SIDE / 2), Settings(algorithm=next(iter(FITTERS)))
     identity.is_cut(frame, identity.new_thumbnail())
-    list(detector.Sweep().step(frame, 0))
+    list(sweep.Sweep().step(frame, 0))
     aligner.align(frame, placement)
     alignment = aligner.Alignment(transform(placement, aligner.reference()), placement, face=9, covered=-9, error=0.01)
     person = Person(0, Track(shipped_model(), alignment, learns=True))

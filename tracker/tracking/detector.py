@@ -1,15 +1,6 @@
-"""Finding faces of any size, with a fixed amount of work a frame.
-
-A small convolutional network looks for faces about 14 pixels wide on every level of a pyramid. The
-pyramid is cut into tiles. Each frame scans the coarse levels, which hold the large faces and cost
-little, and as many of the other tiles as its budget allows, taking them in turn.
-"""
+"""Finding faces of any size: a small network looks for those about 14 pixels wide in the tiles of a pyramid."""
 
 import math
-from bisect import bisect_right
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import cv2
@@ -23,9 +14,6 @@ from tracker.tracking.runtime import network
 FACTORS = [1, 1.5, 2, 3, 4, 6, 9, 13, 19, 28, 42, 63, 94, 141, 211, 316, 474, 711]  # of the pyramid's levels
 TILE = 160  # level pixels a side
 BORDER = 12  # level pixels around a tile, so that a face on its edge is seen whole
-COARSE_SHARE = 0.3  # of the budget, for the levels that are scanned on every frame
-MIDDLE_FRAMES, FINE_FRAMES = 2.5, 5.5  # budgets of middle and of fine levels in turn: a large frame has many fine ones
-SMALL_TILE = 3000  # levels that cost less than this are scanned as one lot
 THRESHOLD = -1.0  # log odds, on a level the size of VGA; low, since the aligner has the last word
 LENIENCE, VGA = 0.25, 640 * 480  # a smaller level has fewer places to be wrong in
 
@@ -92,41 +80,3 @@ def scan_near(frame: np.ndarray, x: float, y: float, width: float) -> list[Candi
         left, top = (2 * round((centre / factor - reach) / 2) for centre in (x, y))
         found += scan(frame, Tile(factor, left, top, 2 * reach, 2 * reach))
     return sorted(found, reverse=True)
-
-
-def _take(tiles: list[Tile], cost: float) -> tuple[list[Tile], list[Tile]]:
-    """The first tiles that fit in `cost`, and the rest."""
-    count = bisect_right(list(accumulate(tile.cost for tile in tiles)), cost)
-    return tiles[:count], tiles[count:]
-
-
-@lru_cache(maxsize=16)
-def rounds(height: int, width: int, budget: float) -> tuple[list[Tile], list[Tile]]:
-    """The tiles for every frame, and the round of the others, in which the middle levels recur."""
-    coarse, rest = _take(pyramid(height, width), COARSE_SHARE * budget)
-    middle, rest = _take(rest, MIDDLE_FRAMES * budget)
-    others = list(middle)
-    while rest:
-        some, rest = _take(rest, max(FINE_FRAMES * budget, rest[0].cost))
-        others += some + (middle if rest else [])
-    return coarse, others
-
-
-class Sweep:
-    """Remembers which tile is next."""
-
-    def __init__(self) -> None:
-        self._next = 0
-
-    def step(self, frame: np.ndarray, budget: float) -> Iterator[list[Candidate]]:
-        """Candidates from about `budget` level pixels, scanned on demand, in lots from the largest faces down."""
-        coarse, fine = rounds(*frame.shape, budget)
-        chosen, spent = list(coarse), sum(tile.cost for tile in coarse)
-        for _ in fine:
-            tile = fine[self._next % len(fine)]
-            if spent + tile.cost / 2 > budget and len(chosen) > len(coarse):
-                break
-            chosen.append(tile)
-            spent, self._next = spent + tile.cost, self._next + 1
-        for _, lot in groupby(chosen, lambda tile: (tile.cost > SMALL_TILE) * tile.factor):
-            yield sorted((candidate for tile in lot for candidate in scan(frame, tile)), reverse=True)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tracker.model import scheme
 from tracker.tracking import identity
 from tracker.tracking.aligner import Alignment
 from tracker.tracking.finding import offset
@@ -36,7 +37,15 @@ class Person:
         ):
             clear = all(seen.covered < 0 and seen.error < CLEAR for seen in (alignment, self.track.alignment))
             needed = identity.SAME_PLACE * (1 if clear and self.track.calm else UNCLEAR_SHARE)
-        return self.looks.likeness(signature) - needed
+        return self.likeness(signature) - needed
+
+    def likeness(self, signature: np.ndarray) -> float:
+        """To the kept signatures, or to the last keyframe: those may be of another light or pose."""
+        personal, best = self.track.face.follower.personal, self.looks.likeness(signature)
+        if not (seen := personal.latest):
+            return best
+        points = scheme.with_pupils(seen.vertices[: personal.model.points])
+        return max(best, float(identity.signature(seen.pixels.round().astype(np.uint8), points) @ signature))
 
     def follow(self, frame: np.ndarray, settings: Settings, cut: bool) -> bool:
         """False if the face is lost. Another person in its place is as good as a cut."""

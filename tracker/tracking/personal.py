@@ -34,6 +34,7 @@ class PersonalModel:
         self.model, self.tuning = model, tuning
         self.exemplars: list[Cutting] = []
         self.learned = 0
+        self.latest: Cutting | None = None
         self._modes = model.shape_modes[: tuning.shape_modes]
         self._projector = _projector(model, len(self._modes))
         modes = len(model.textures) - 1
@@ -75,7 +76,7 @@ class PersonalModel:
         """Remember a keyframe and centre on its shape. Returns the parameters that draw it."""
         slot = len(self.exemplars) if len(self.exemplars) < self._slots else self._least_needed()
         self.exemplars[slot : slot + 1] = [exemplar]
-        self.learned += 1
+        self.learned, self.latest = self.learned + 1, exemplar
         self._numbers[slot], self._codes[slot] = self.learned, self._projector @ shape.ravel()
         self._draw(exemplar, slot)
         self.centre_on(shape)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker.model.geometry import scale_of
 from tracker.tracking import finding
 from tracker.tracking.aligner import Alignment
-from tracker.tracking.detector import Candidate, Sweep
+from tracker.tracking.detector import Candidate
+from tracker.tracking.sweep import Sweep
 
 LIKELY = 0.0  # the detector's log odds above which candidates are tried largest first
 SNUB = 10  # searches for which a refused candidate is passed over, so that others get their turn
@@ -24,10 +24,15 @@ class Effort(NamedTuple):
 ROUTINE, THOROUGH, EXHAUSTIVE = Effort(130_000, 2), Effort(330_000, 5), Effort(math.inf, 40)
 
 
+def same_face(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """For two stacks of placements, which pairs are of one face."""
+    first, second = (stack[:, 0] + 1j * stack[:, 1] for stack in (firsts, seconds))  # the width, then the centre last
+    return np.abs(first[:, 2:] - second[:, 2]) < SAME_SPOT * np.maximum(np.abs(first[:, :1]), np.abs(second[:, 0]))
+
+
 def overlaps(placement: np.ndarray, others: Sequence[np.ndarray]) -> bool:
     """Whether a placement is of the same face as any of the others."""
-    x, y, width = placement[0, 2], placement[1, 2], scale_of(placement)
-    return any(math.hypot(x - o[0, 2], y - o[1, 2]) < SAME_SPOT * max(width, scale_of(o)) for o in others)
+    return bool(others) and bool(same_face(placement[None], np.array(others)).any())
 
 
 def _in_order(lots: Iterator[list[Candidate]]) -> Iterator[Candidate]:

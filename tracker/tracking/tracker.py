@@ -125,12 +125,10 @@ class Tracker:
 
     def _part_rivals(self, grey: np.ndarray) -> None:
         """Of two tracks that have run onto one face, the one that knows it better keeps it."""
-        centres = np.array([complex(*person.track.placement[:, 2]) for person in self.people])
-        widths = np.array([person.track.face.follower.width for person in self.people])
-        close = np.abs(centres - centres[:, None]) < search.SAME_SPOT * np.maximum(widths, widths[:, None])
+        close = search.same_face(np.array(self._held()), np.array(self._held()))
         for pair in [[self.people[i] for i in pair] for pair in np.argwhere(np.triu(close, 1))]:
             if all(person in self.people for person in pair):
-                self._lose(min(pair, key=lambda p: p.looks.likeness(identity.signature(grey, p.track.points))))
+                self._lose(min(pair, key=lambda p: p.likeness(identity.signature(grey, p.track.points))))
 
     def _find(self, grey: np.ndarray, fresh: bool) -> None:
         room = self.settings.max_faces - len(self.people)
