@@ -22,13 +22,14 @@ SPOTS = {
     "bags": [[40, 41, 40, 41, 31], [46, 47, 46, 47, 35]], "cheeks": [[41, 2, 31], [46, 14, 35]],
     "ridge": [[28], [29], [29, 30], [30]], "tip": [[30, 30, 33]], "wings": [[31], [35]],
     "upper lip": [[50, 61], [51, 62], [52, 63]], "lower lip": [[56, 65], [57, 66], [58, 67]], "chin": [[8, 8, 57]],
+    "hollow": [[56, 56, 56, 9], [57, 57, 57, 8], [58, 58, 58, 7]],
 }  # fmt: skip
 # Each spot's radius and height in face widths, and the spread of its log albedo.
 RADII, HEIGHTS, TINTS = np.repeat(
     [
         (0.4, 0.5, 0), (0.25, 0.06, 0.15), (0.05, 0.008, 0.06), (0.085, -0.06, 0.14), (0.04, 0.02, 0.2),
         (0.035, 0.004, 0.16), (0.055, -0.004, 0.16), (0.11, 0.04, 0.12), (0.05, 0.03, 0.05), (0.05, 0.035, 0.1),
-        (0.04, 0.025, 0.08), (0.035, 0.008, 0), (0.035, 0.014, 0), (0.08, 0.035, 0.12),
+        (0.04, 0.025, 0.08), (0.035, 0.008, 0), (0.035, 0.014, 0), (0.08, 0.035, 0.12), (0.04, -0.01, 0.13),
     ],
     [len(centres) for centres in SPOTS.values()], axis=0,
 ).T  # fmt: skip
@@ -81,7 +82,11 @@ def recolour(image: np.ndarray, points: np.ndarray, placement: np.ndarray, rando
         upper = random.normal(-0.05, 0.2)
         gain += spots.field(TINTS * random.standard_normal(len(SPOTS))[KINDS]) * (1 - whites)
         gain += upper * stencil(image.shape, points[UPPER_LIP])
-        gain += (0.5 * upper + random.normal(0.3 if dark else 0.05, 0.22)) * stencil(image.shape, points[LOWER_LIP])
+        gain += (0.5 * upper + random.normal(0.15 if dark else 0.05, 0.2)) * stencil(image.shape, points[LOWER_LIP])
+        if random.random() < (0.7 if dark else 0.2):  # a lip that is paler toward the inside, and no row of teeth
+            pale = points[LOWER_LIP]
+            pale[1:6] += (points[[65, 65, 66, 67, 67]] - pale[1:6]) * random.uniform(0, 0.55)
+            gain += random.uniform(0.1, 0.5) * cv2.blur(stencil(image.shape, pale), (3, 3)) * (1 - whites)
     if dark or random.random() < RELIT:
         across, down = spots.slopes(HEIGHTS * random.uniform(0.5, 1.4, len(SPOTS))[KINDS])
         x, y = random.normal((0, 0.12), 0.3).tolist()  # the surface is brightest where it slopes this way

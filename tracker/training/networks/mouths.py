@@ -31,9 +31,9 @@ def move_mouth(shape: np.ndarray, random: Generator) -> bool:
     elif random.random() < 0.4:
         shape[:, 1] += gap * random.uniform(-0.9, 0.6) * JAW_DROP[: len(shape)]
     if random.random() < 0.5:  # thinner or fuller lips
-        fullness = np.exp(random.normal(0.03, 0.25) + np.repeat(random.normal(0, 0.12, 2), 5)) - 1
+        fullness = np.exp(random.normal(0.1, 0.27) + np.repeat(random.normal(0, 0.12, 2), 5)) - 1
         growth = (shape[OUTER, 1] - shape[INNER, 1]) * fullness
-        shape[OUTER, 1] += growth.clip(-0.03, 0.045)
+        shape[OUTER, 1] += growth.clip(-0.03, 0.055)
     if random.random() < 0.5:  # pucker or stretch, pull aside, lift or drop the corners
         across = shape[48:, 0] - shape[48:, 0].mean()
         shape[48:, 0] += across * np.clip(random.normal(-0.04, 0.12), -0.35, 0.18) + random.normal(0, 0.014)
@@ -53,11 +53,11 @@ def paint_mouth(image: np.ndarray, points: np.ndarray, width: float, random: Gen
     inside = np.full_like(image, int(skin * random.uniform(0.03, 0.35)))
     span = points[64] - points[60]
     axes = np.array([np.linalg.norm(span) * random.uniform(0.2, 0.4), gap * random.uniform(0.2, 0.75)])
-    tongue = (skin * (0.1 + 0.9 * random.random() ** 1.5),)
+    tongue = (skin * (0.1 + 0.7 * random.random() ** 1.5),)
     centre = points[66] + (points[62] - points[66]) * random.uniform(0, 0.3)
     cv2.ellipse(inside, (centre.tolist(), (2 * axes).tolist(), np.degrees(np.arctan2(span[1], span[0]))), tongue, -1)
     inside = cv2.GaussianBlur(inside, (0, 0), width * random.uniform(0.005, 0.02))
-    enamel, clenched = min(skin * random.uniform(0.6, 1.7), 250), random.random() < 0.2
+    enamel, clenched = min(skin * random.uniform(0.75, 1.7), 250), random.random() < 0.2
     for lip, chance, height, light in (([60, 67, 66, 65, 64], 0.5, 0.07, 0.8), ([60, 61, 62, 63, 64], 0.7, 0.08, 1)):
         if clenched or random.random() < chance:
             tall = min(width * height, gap * 0.5) if clenched else min(width * height, gap) * random.uniform(0.2, 0.9)
