@@ -47,6 +47,11 @@ def test_the_track_stays_when_a_second_person_enters():
     assert {face.id for face in faces} == {0}
 
 
+def test_a_man_keeps_his_id_from_darkness_into_light():
+    (clip,) = (path for path in VIDEO.glob("boxes/david_dark_to_bright.*") if path.suffix != ".txt")
+    assert {face.id for result in track(clip) for face in result.faces} == {0}
+
+
 def test_three_people_get_three_tracks():
     results = list(islice(track(VIDEO / "hard/webcam_three_people.avi", Settings(max_faces=5)), 150))
     assert {frozenset(face.id for face in result.faces) for result in results[20:]} == {frozenset({0, 1, 2})}

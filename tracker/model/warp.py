@@ -119,7 +119,8 @@ def located(vertices: np.ndarray, triangles: np.ndarray, size: tuple[int, ...]) 
 
 def warp_image(
     image: np.ndarray, source: np.ndarray, target: np.ndarray, triangles: np.ndarray, size: tuple[int, ...]
-) -> np.ndarray:
-    """A picture of `size` in which what `image` shows at the `source` vertices is at `target`."""
-    places = carry(*located(target, triangles, size), np.ascontiguousarray(source, float), triangles)
-    return cv2.remap(image, places[0], places[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+) -> tuple[np.ndarray, np.ndarray]:
+    """A picture of `size` in which what `image` shows at the `source` vertices is at `target`, and the mesh's mask."""
+    owner, weights = located(target, triangles, size)
+    places = carry(owner, weights, np.ascontiguousarray(source, float), triangles)
+    return cv2.remap(image, places[0], places[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), owner >= 0

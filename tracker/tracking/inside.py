@@ -6,7 +6,7 @@ import numpy as np
 
 from tracker.fitting.rows import appearance_of
 from tracker.model.geometry import compose, reduction, transform
-from tracker.model.warp import located, warp_image
+from tracker.model.warp import warp_image
 from tracker.tracking.track import Track
 
 GREYS = 45  # grey levels a unit of contrast
@@ -40,8 +40,7 @@ def look_inside(track: Track, render: bool) -> Inside | None:
         basis = follower.personal.basis
         vertices = transform(compose(reduction(factor, left, top), fit.placement), fit.shape)
         texture = appearance_of(basis.textures, fit.parameters[basis.modes.shape[2] :])
-        covered = located(vertices, basis.triangles, pixels.shape)[0] >= 0
-        model = warp_image(texture, basis.reference, vertices, basis.triangles, pixels.shape)
+        model, covered = warp_image(texture, basis.reference, vertices, basis.triangles, pixels.shape)
         drawn, residual = (
             as_picture(np.where(covered, model, 0)),
             as_picture(RESIDUAL_GAIN * covered * (pixels - model)),

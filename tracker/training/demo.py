@@ -75,7 +75,7 @@ class Actor:
         turn = rotation(0.14 * math.sin(2 * phase), 0.33 * math.sin(phase), 0.07 * math.sin(3 * phase))
         shape[:moving] = (np.c_[shape[:moving], self._depth] @ turn.T)[:, :2]
         vertices = transform(PLACEMENT, shape)
-        picture = warp_image(self._picture, transform(PLACEMENT, self._rest), vertices, self._triangles, SIZE)
+        picture, _ = warp_image(self._picture, transform(PLACEMENT, self._rest), vertices, self._triangles, SIZE)
         if talk > 0.05:
             paint_mouth(picture, vertices, WIDTH, np.random.default_rng(3))
         for eye in (scheme.RIGHT_EYE, scheme.LEFT_EYE) if shut > 0.7 else ():

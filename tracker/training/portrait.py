@@ -8,7 +8,7 @@ import numpy as np
 from tracker.files import write_atomically
 from tracker.model.aam import Model
 from tracker.model.geometry import similarity, transform
-from tracker.model.warp import located, warp_image
+from tracker.model.warp import warp_image
 from tracker.tracking.inside import as_picture
 
 SIDE, MODES, REACH = 180, 4, 2.0
@@ -19,8 +19,7 @@ def render(
     model: Model, vertices: np.ndarray, texture: np.ndarray, size: tuple[int, int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The texture drawn on a mesh at `vertices`, and which pixels it covers."""
-    covered = located(vertices, model.mesh.triangles, size)[0] >= 0
-    return warp_image(texture, model.canvas.vertices, vertices, model.mesh.triangles, size), covered
+    return warp_image(texture, model.canvas.vertices, vertices, model.mesh.triangles, size)
 
 
 def _panel(model: Model, shape: np.ndarray, texture: np.ndarray, label: str) -> np.ndarray:

@@ -32,7 +32,7 @@ def vary(still: Still, stills: Stills, random: Generator) -> Still:
     target = np.vstack([after, lashes[1], FOREHEAD, pupils + _eye_shift(before, after)])
     target = _reshape(target, random)
     source, target = (transform(placement, np.vstack([s[:-2], SURROUND, s[-2:]])) for s in (source, target))
-    image = warp_image(image, source[:-2], target[:-2], triangulate(target[:-2]), image.shape)
+    image, _ = warp_image(image, source[:-2], target[:-2], triangulate(target[:-2]), image.shape)
     points = np.vstack([target[: scheme.IBUG_POINTS], target[-2:]])
     width = scale_of(placement)
     if opened:

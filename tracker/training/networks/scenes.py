@@ -110,7 +110,7 @@ class Scenes:
         triangles, warped = triangulate(target), []
         for one in (still, others[best]):
             source = np.vstack([one.points[:IBUG_POINTS], transform(fit_similarity(reference, one.points), SURROUND)])
-            warped.append(warp_image(one.image, source, target, triangles, still.image.shape))
+            warped.append(warp_image(one.image, source, target, triangles, still.image.shape)[0])
         mask = soft_hull(np.vstack([points, transform(placement, FOREHEAD)]), still.image.shape)
         gain = float((warped[0] * mask).sum() / ((warped[1] * mask).sum() + 1))
         mask *= cv2.resize(random.normal(share, 0.45, (7, 7)).astype(np.float32), mask.shape[::-1]).clip(0, 1)
