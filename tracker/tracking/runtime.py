@@ -14,8 +14,8 @@ def network(name: str) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    # The detector would keep a plan for every size of picture, and megabytes for the largest.
-    options.enable_mem_pattern = options.enable_cpu_mem_arena = name != "detector"
+    # Plans and arenas, kept for every size of picture, cost megabytes and save no time.
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     path = MODELS / f"{name}.onnx"
     try:
         return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
