@@ -11,7 +11,7 @@ class Tuning:
     tolerance: float = 0.07  # working pixels; a smaller step ends the fit
     hessian_lasts: int = 8  # frames; an old Hessian only slows the fit, and does not move its end
     noise: float = 0.05  # the least pixel noise, in units of the contrast
-    noise_gain: float = 2.2  # the last residual counts as noise too: a poor model leans on its priors
+    noise_gain: float = 2.8  # the last residual counts as noise too: a poor model leans on its priors
     crowding: float = 1.0  # the power of the part's width by which that noise shrinks on a smaller one
     outlier: float = 3.0  # residuals beyond this many noises, such as a hand's, count less and less
     shape_modes: int = 28
@@ -22,21 +22,21 @@ class Tuning:
     momentum: float = 0.8  # the share of the last movement that is expected again
     generic_textures: int = 4  # kept beside the keyframes, so that unseen expressions stay reachable
     texture_spread: float = 1.0  # of the model's own appearance modes, until a keyframe is learned
-    generic_spread: float = 0.7  # and after
+    generic_spread: float = 0.5  # and after
     exemplars: int = 8  # keyframes remembered
     exemplar_spread: float = 0.15
     texture_pace: float = 0.1
     light_spread: float = 0.3
     light_pace: float = 0.1
-    coupling: float = 0.9  # how far looking like a keyframe implies having its shape
-    recency: float = 0.85  # the expected weight of a keyframe, against the next newer one
-    gain: float = 0.6  # how far a keyframe pulls the fit toward the aligner
+    coupling: float = 1.0  # how far looking like a keyframe implies having its shape
+    recency: float = 0.95  # the expected weight of a keyframe, against the next newer one
+    gain: float = 0.7  # how far a keyframe pulls the fit toward the aligner
     rest: float = 0.7  # the share of that pull on a face that has not changed
     calm: float = 0.15  # a residual above this is never taken for the camera's noise
-    surprise: float = 2.0  # a disagreement of this many expected errors pulls all the way
+    surprise: float = 3.0  # a disagreement of this many expected errors pulls all the way
     part_surprise: float = 1.5  # or of this many, for the mouth, brows or eyes by themselves
     glide: float = 0.6  # the share of a keyframe's correction still hidden after each frame
-    stillness: float = 0.5  # movements under this many working pixels a unit of residual are noise
+    stillness: float = 0.35  # movements under this many working pixels a unit of residual are noise
     unrest: float = 0.08  # a keyframe is due once the residual has grown by this much
     stride: float = 0.02  # or once the shape has changed by this much
 
