@@ -91,8 +91,11 @@ class Follower:
             start[1, 2] += dy
         noise = math.hypot(tuning.noise, tuning.noise_gain * self.residual)
         # Neighbouring pixels share the model's faults, so each of a few tells more than each of many.
-        noise *= min(self.pixels / tuning.working_width, 1) ** tuning.crowding
-        schedule = Schedule(tuning.iterations, tuning.tolerance, noise, tuning.outlier * noise, tuning.hessian_lasts)
+        size = min(self.pixels / tuning.working_width, 1)
+        noise *= size**tuning.crowding
+        schedule = Schedule(
+            tuning.iterations, tuning.tolerance * size, noise, tuning.outlier * noise, tuning.hessian_lasts
+        )
         fit = fitter.fit(
             frame, self.factor, start, self._parameters, personal.basis, personal.prior, schedule, self._workspace
         )

@@ -7,13 +7,13 @@ from math import inf
 @dataclass(frozen=True)
 class Tuning:
     working_width: float = 26  # pixels across the part that the fitter sees, if the source has them
-    iterations: int = 5  # at most, a frame
-    tolerance: float = 0.07  # working pixels; a smaller step ends the fit
+    iterations: int = 7  # at most, a frame
+    tolerance: float = 0.07  # a smaller step ends the fit; in pixels of a part that has the working width
     hessian_lasts: int = 8  # frames; an old Hessian only slows the fit, and does not move its end
     noise: float = 0.05  # the least pixel noise, in units of the contrast
     noise_gain: float = 2.8  # the last residual counts as noise too: a poor model leans on its priors
     crowding: float = 1.0  # the power of the part's width by which that noise shrinks on a smaller one
-    outlier: float = 3.0  # residuals beyond this many noises, such as a hand's, count less and less
+    outlier: float = 4.0  # residuals beyond this many noises, such as a hand's, count less and less
     shape_modes: int = 28
     shape_spread: float = 0.25  # of the generic modes: one face varies less than all faces
     shape_pace: float = 0.45  # how far they move in a frame, in standard deviations
