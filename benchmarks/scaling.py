@@ -10,7 +10,7 @@ import numpy as np
 from tracker.api import Settings, Tracker
 from tracker.fitting import algebra
 from tracker.fitting.basis import aligned_zeros
-from tracker.simd import LANES, item, total, zeros
+from tracker.simd import BLOCK, LANES, item, total, zeros
 from tracker.tracking.person import Person
 from tracker.tracking.pose import default_camera
 
@@ -60,7 +60,7 @@ def arithmetic():
 
     peak = 2 * 10 * LANES * ROUNDS / best_seconds(numba.njit(multiply_adds), np.float32([0.5])) / 1e9
     rows = aligned_zeros((ROWS, COLUMNS))
-    done = sum(8 * (COLUMNS - i // LANES * LANES) for i in range(0, COLUMNS, 8)) * 2 * ROWS
+    done = sum(COLUMNS - i // BLOCK * BLOCK for i in range(COLUMNS)) * 2 * ROWS
     rate = done / best_seconds(algebra.gram, rows, ROWS, np.empty((COLUMNS, COLUMNS), np.float32)) / 1e9
     print(f"Hessian product: {rate:.0f} GFLOP/s, {rate / peak:.0%} of this core's {peak:.0f} with {LANES} lanes")
 

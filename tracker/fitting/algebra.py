@@ -3,9 +3,11 @@
 import numpy as np
 
 from tracker.jit import inlined, kernel
-from tracker.simd import LANES, item, load, store, total, zeros
+from tracker.simd import BLOCK, LANES, item, load, store, total, zeros
 
 CHUNK = 96  # rows multiplied at a time, so that they stay in the first-level cache
+# A product is summed in two tiles of four vectors at once: side by side if a block has room, which saves loads.
+BESIDE, BELOW = (LANES, 0) if LANES < BLOCK else (0, 4)
 
 
 @inlined
@@ -23,18 +25,21 @@ def gram(rows: np.ndarray, count: int, product: np.ndarray) -> None:
     size = rows.shape[1]
     product[:] = 0
     for first in range(0, count, CHUNK):
-        for i in range(0, size, 8):
-            for j in range(i // LANES * LANES, size, LANES):
-                s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = zeros()
+        for i in range(0, size, 4 + BELOW):
+            for j in range(i // BLOCK * BLOCK, size, BLOCK):
+                s0 = s1 = s2 = s3 = t0 = t1 = t2 = t3 = zeros()
                 for n in range(first, min(first + CHUNK, count)):
-                    right, at = load(rows, n * size + j), n * size + i
-                    s0, s1 = s0 + right * item(rows, at), s1 + right * item(rows, at + 1)
-                    s2, s3 = s2 + right * item(rows, at + 2), s3 + right * item(rows, at + 3)
-                    s4, s5 = s4 + right * item(rows, at + 4), s5 + right * item(rows, at + 5)
-                    s6, s7 = s6 + right * item(rows, at + 6), s7 + right * item(rows, at + 7)
+                    one, at = load(rows, n * size + j), n * size + i
+                    s0, s1 = s0 + one * item(rows, at), s1 + one * item(rows, at + 1)
+                    s2, s3 = s2 + one * item(rows, at + 2), s3 + one * item(rows, at + 3)
+                    other, at = load(rows, n * size + j + BESIDE), at + BELOW
+                    t0, t1 = t0 + other * item(rows, at), t1 + other * item(rows, at + 1)
+                    t2, t3 = t2 + other * item(rows, at + 2), t3 + other * item(rows, at + 3)
                 at = i * size + j
-                for sums in (s0, s1, s2, s3, s4, s5, s6, s7):
+                for sums, others in ((s0, t0), (s1, t1), (s2, t2), (s3, t3)):
+                    there = at + BELOW * size + BESIDE
                     store(product, at, load(product, at) + sums)
+                    store(product, there, load(product, there) + others)
                     at += size
 
 

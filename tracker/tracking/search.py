@@ -21,7 +21,7 @@ class Effort(NamedTuple):
     refusals: int  # candidates that the aligner may turn down
 
 
-ROUTINE, THOROUGH, EXHAUSTIVE = Effort(130_000, 2), Effort(330_000, 5), Effort(math.inf, 40)
+ROUTINE, THOROUGH, EXHAUSTIVE = Effort(112_000, 2), Effort(330_000, 5), Effort(math.inf, 40)
 
 
 def same_face(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
