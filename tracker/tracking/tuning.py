@@ -49,7 +49,7 @@ CALIBRATED = replace(
     surprise=0.7, crowding=0,
 )  # fmt: skip
 # Without keyframes there is only the generic model, and the first shape to start from.
-BARE = replace(FACE, shape_spread=0.6, shape_pace=1.0, noise_gain=0.7, crowding=0)
+BARE = replace(FACE, shape_spread=0.6, shape_pace=1.0, noise_gain=0.7, crowding=0, outlier=2.0, iterations=5)
 # One picture has no frame before it to be held near.
 STILL = Tuning(
     shape_modes=200, shape_spread=1.0, noise=0.2, outlier=4.0, shape_pace=inf, turn_pace=0.1, shift_pace=0.2,
