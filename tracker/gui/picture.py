@@ -190,7 +190,7 @@ class PictureView(QWidget):
 
 def caption_of(snapshot: Snapshot, lane: LaneView | None) -> str:
     if lane is None:
-        return "Getting ready to track. The first run compiles the fitters, which takes about 15 seconds."
+        return "Getting ready to track. The first run compiles the fitters, which takes up to half a minute."
     faces = lane.result.faces
     if len(snapshot.lanes) == 1:
         return "" if faces else "Looking for a face"

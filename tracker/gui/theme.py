@@ -4,8 +4,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QToolButton
 
-from tracker.tracking.aligner import reference
 from tracker.outputs.marks import BLUE, YELLOW
+from tracker.tracking.aligner import reference
 
 STAGE = QColor(22, 24, 28)  # behind the picture, in either theme
 ON_STYLE = f"QToolButton {{ background: rgb{BLUE}; color: white; border: 1px solid rgb{BLUE}; padding: 2px }}"
