@@ -1,6 +1,7 @@
 """The commands, gathered. Each imports its machinery only when it runs, so that the others start fast."""
 
 from collections.abc import Callable
+from importlib.metadata import version
 
 import typer
 
@@ -21,8 +22,6 @@ for _command in COMMANDS:
 
 def run(arguments: list[str]) -> None:
     if arguments == ["--version"]:
-        from importlib.metadata import version
-
         typer.echo(f"raftrack {version('raftrack')}")
         return
     named = arguments and arguments[0] in ["-h", "--help", *(command.__name__ for command in COMMANDS)]

@@ -34,7 +34,6 @@ class PersonalModel:
         self.model, self.tuning = model, tuning
         self.exemplars: list[Cutting] = []
         self.learned = 0
-        self.latest: Cutting | None = None
         self._modes = model.shape_modes[: tuning.shape_modes]
         self._projector = _projector(model, len(self._modes))
         modes = len(model.textures) - 1
@@ -48,6 +47,10 @@ class PersonalModel:
         self.basis: Basis
         self.prior: Prior
         self.anchor = model.mesh.reference
+
+    @property
+    def latest(self) -> Cutting | None:
+        return self.exemplars[int(self._numbers.argmax())] if self.exemplars else None
 
     def prepare(self, fitter: Fitter, pixels: float | None) -> bool:
         """Make `basis` suit this fitter on a face `pixels` wide. True if it had to change."""
@@ -76,7 +79,7 @@ class PersonalModel:
         """Remember a keyframe and centre on its shape. Returns the parameters that draw it."""
         slot = len(self.exemplars) if len(self.exemplars) < self._slots else self._least_needed()
         self.exemplars[slot : slot + 1] = [exemplar]
-        self.learned, self.latest = self.learned + 1, exemplar
+        self.learned += 1
         self._numbers[slot], self._codes[slot] = self.learned, self._projector @ shape.ravel()
         self._draw(exemplar, slot)
         self.centre_on(shape)
@@ -115,7 +118,7 @@ class PersonalModel:
             self._plain = count, self._plain_prior(count)
         plain, first = self._plain[1], self.basis.modes.shape[2] + self._generic
         prior = Prior(plain.centre.copy(), plain.precision.copy(), plain.inertia)
-        offsets = tuning.coupling * (self._codes[:count] - self._projector @ self.anchor.ravel())
+        offsets = self._codes[:count] - self._projector @ self.anchor.ravel()
         _couple(prior, offsets, self._numbers, tuning.recency, first)
         return prior
 

@@ -58,19 +58,20 @@ class Sweep:
     """Remembers which tile is next. All its frames must have one size."""
 
     def __init__(self) -> None:
-        self._next = self._steps = 0
+        self._next = 0
+        self._hurrying = True  # flips on each step: whether the stirred tiles come first
         self._samples: np.ndarray | None = None
         self._stirred: dict[Tile, None] = {}  # tiles that have moved since they were last scanned, oldest first
 
     def step(self, frame: np.ndarray, budget: float) -> Iterator[list[Candidate]]:
         """Candidates from about `budget` level pixels, scanned on demand, in lots from the largest faces down."""
         coarse, fine = rounds(*frame.shape, budget)
-        self._steps += 1
-        if self._steps % 2 == 0 and sum(tile.cost for tile in fine) > (MIDDLE_FRAMES + FINE_FRAMES) * budget:
+        self._hurrying = not self._hurrying
+        if self._hurrying and sum(tile.cost for tile in fine) > (MIDDLE_FRAMES + FINE_FRAMES) * budget:
             self._watch(frame, fine)
         chosen, spent = list(coarse), sum(tile.cost for tile in coarse)
         for _ in fine:
-            urgent = next(iter(self._stirred), None) if self._steps % 2 == 0 else None
+            urgent = next(iter(self._stirred), None) if self._hurrying else None
             tile = urgent or fine[self._next % len(fine)]
             if spent + tile.cost / 2 > budget and len(chosen) > len(coarse):
                 break

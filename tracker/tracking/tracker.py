@@ -125,7 +125,8 @@ class Tracker:
 
     def _part_rivals(self, grey: np.ndarray) -> None:
         """Of two tracks that have run onto one face, the one that knows it better keeps it."""
-        close = search.same_face(np.array(self._held()), np.array(self._held()))
+        held = np.array(self._held())
+        close = search.same_face(held, held)
         for pair in [[self.people[i] for i in pair] for pair in np.argwhere(np.triu(close, 1))]:
             if all(person in self.people for person in pair):
                 self._lose(min(pair, key=lambda p: p.likeness(identity.signature(grey, p.track.points))))

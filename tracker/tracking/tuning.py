@@ -28,7 +28,6 @@ class Tuning:
     texture_pace: float = 0.1
     light_spread: float = 0.3
     light_pace: float = 0.1
-    coupling: float = 1.0  # how far looking like a keyframe implies having its shape
     recency: float = 0.95  # the expected weight of a keyframe, against the next newer one
     gain: float = 0.7  # how far a keyframe pulls the fit toward the aligner
     rest: float = 0.7  # the share of that pull on a face that has not changed

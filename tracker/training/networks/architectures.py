@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from tracker.model.scheme import POINTS
 from tracker.tracking import crop
-from tracker.training.networks.muon import roughly
+from tracker.training.networks.precision import roughly
 
 EXTRAS = POINTS + 2 + 3 + 4  # log errors; face and cover logits; pose; box
 

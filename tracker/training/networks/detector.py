@@ -14,8 +14,8 @@ from tracker.files import write_atomically
 from tracker.model.geometry import compose, invert, reduction, similarity
 from tracker.tracking.contrast import FACE_WIDTH, STRIDE, WINDOW, local_contrast
 from tracker.training.networks.architectures import detector
-from tracker.training.networks.muon import roughly
 from tracker.training.networks.optimise import optimise, traced
+from tracker.training.networks.precision import roughly
 from tracker.training.networks.scenes import Scenes, Spot
 
 SIDE, CELLS = 40, 5  # a view's side, and the windows that fit along it

@@ -3,16 +3,11 @@
 import torch
 from torch import Tensor
 
-# The quickest type for training on this CPU.
-ROUGH = torch.bfloat16 if torch.ops.mkldnn._is_mkldnn_bf16_supported() else torch.float32
+from tracker.training.networks.precision import ROUGH
+
 MOMENTUM, WEIGHT_DECAY = 0.95, 0.05
 QUINTIC, ROUNDS = (3.4445, -4.775, 2.0315), 5  # the Newton-Schulz iteration
 STEP_SIZE = 0.2  # root mean square of a step at rate 1, which is about AdamW's
-
-
-def roughly(enabled: bool = True) -> torch.autocast:
-    """A context in which networks compute in that type."""
-    return torch.autocast("cpu", torch.bfloat16, enabled and torch.bfloat16 == ROUGH)
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:
