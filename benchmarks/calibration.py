@@ -11,8 +11,9 @@ import cv2
 import numpy as np
 
 from tracker.api import Tracker
-from tracker.model.scheme import IBUG_POINTS, eye_distance
-from tracker.training.calibration import Calibration
+from tracker.core.scheme import IBUG_POINTS, eye_distance
+from tracker.pipeline.calibration import Calibration
+from tracker.sources.base import Frame
 
 FRAMES, NOISE, WORST = 300, 2.0, 15.0
 
@@ -20,7 +21,7 @@ FRAMES, NOISE, WORST = 300, 2.0, 15.0
 def calibrated(frames):
     tracker, calibration = Tracker(), Calibration()
     for frame in frames:
-        calibration.add(frame, tracker.update(frame))
+        calibration.write(Frame(0, 0.0, frame, None), tracker.update(frame))
     return calibration.model()
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from tracker.pipeline.process import slim_process
+import cv2
+
 from tracker.pipeline.warmup import warm_up
 from tracker.sources.address import Address
 
@@ -16,7 +17,7 @@ PACKAGES = {"landmarker": "mediapipe==1.5.0", "facemesh": "mediapipe==0.10.21", 
 
 
 def prepare():
-    slim_process()
+    cv2.setNumThreads(1)
     warm_up()
 
 

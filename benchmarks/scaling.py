@@ -7,12 +7,12 @@ import common
 import cv2
 import numpy as np
 
+from tracker.analysis.analyser import Analyser
 from tracker.api import Settings, Tracker
+from tracker.core.observation import Step
+from tracker.core.simd import BLOCK, LANES, item, total, zeros
 from tracker.fitting import algebra
 from tracker.fitting.basis import aligned_zeros
-from tracker.simd import BLOCK, LANES, item, total, zeros
-from tracker.tracking.person import Person
-from tracker.tracking.pose import default_camera
 
 HEIGHTS = (480, 1080, 2160)
 ROWS, COLUMNS, ROUNDS = 800, 48, 200_000
@@ -25,13 +25,12 @@ def held_ms(frames, faces=1):
 
 
 def measuring_ms(frames):
-    """Pose and openness, taken again on a second person who shares the track."""
-    tracker, spent, twin = Tracker(), [], None
+    """Pose and openness, taken again by a second analyser."""
+    tracker, analyser, spent = Tracker(), Analyser(), []
     for frame in frames:
         if tracker.update(frame).faces:
-            twin = twin or Person(0, tracker.people[0].track)
             started = perf_counter()
-            twin.measure(default_camera(*frame.shape), "")
+            analyser.measure(0, tracker.observations[0], Step(frame, tracker.settings))
             spent.append(perf_counter() - started)
     return 1000 * np.mean(spent)
 

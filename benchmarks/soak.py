@@ -14,7 +14,7 @@ import common
 import numpy as np
 
 from tracker.api import ALGORITHMS, Tracker
-from tracker.model.scheme import IBUG_POINTS, eye_distance
+from tracker.core.scheme import IBUG_POINTS, eye_distance
 
 STRETCH = 300  # frames at each end of the video whose errors are compared
 
@@ -47,7 +47,9 @@ def use_the_window(video, switches, folder):
 
     def until(condition):
         deadline = time.monotonic() + 30
-        while not (window.snapshot and window.snapshot.lane and condition(window.snapshot)):
+        while not (
+            window.controller.snapshot and window.controller.snapshot.lane and condition(window.controller.snapshot)
+        ):
             if time.monotonic() > deadline:
                 raise SystemExit("the window has stopped answering")
             application.processEvents()
@@ -58,11 +60,11 @@ def use_the_window(video, switches, folder):
     window.show()
     for count in range(1, switches + 1):
         source, algorithm, number = ("demo", str(video))[count % 2], ALGORITHMS[count % 5], int(random.integers(2, 200))
-        window.open_source(source)
-        window.engine.play(False)
-        window.change(algorithm=algorithm)
-        until(lambda _, source=source: window.state.name == source)
-        window.engine.seek(number)
+        window.controller.open_source(source)
+        window.controller.session.play(False)
+        window.controller.change(algorithm=algorithm)
+        until(lambda _, source=source: window.controller.state.name == source)
+        window.controller.session.seek(number)
         until(
             lambda s, wanted=(number, algorithm): (s.number, s.lane.result.algorithm) == wanted and s.lane.result.faces
         )

@@ -25,23 +25,29 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", nargs="?")
     source = parser.parse_args().source
-    common.slim_process()
+    common.cv2.setNumThreads(1)
     QApplication([])
     with tempfile.TemporaryDirectory() as folder:
         window = Window(PreferenceFile(Path(folder, "settings.json")))
-        window.open_source(source)
+        window.controller.open_source(source)
         window.show()
-        for stage, reached in (("picture", lambda: window.snapshot), ("tracking", lambda: window.snapshot.lanes)):
+        for stage, reached in (
+            ("picture", lambda: window.controller.snapshot),
+            ("tracking", lambda: window.controller.snapshot.lanes),
+        ):
             while not reached():
                 run(0.02)
             print(f"{stage} after {time.perf_counter() - STARTED:.2f} s")
         run(SETTLING)
-        first, cpu, lags = window.snapshot, time.process_time(), []
+        first, cpu, lags = window.controller.snapshot, time.process_time(), []
         view = window.stage.grid.views[0]
         paint = view.paintEvent
-        view.paintEvent = lambda event: (paint(event), lags.append(time.perf_counter() - window.snapshot.timestamp))
+        view.paintEvent = lambda event: (
+            paint(event),
+            lags.append(time.perf_counter() - window.controller.snapshot.timestamp),
+        )
         run(MEASURING)
-        share, last = (time.process_time() - cpu) / MEASURING, window.snapshot
+        share, last = (time.process_time() - cpu) / MEASURING, window.controller.snapshot
         print(f"{share:.1%} of one core at {(last.number - first.number) / (last.timestamp - first.timestamp):.1f} fps")
         print(f"{len(lags) / MEASURING:.1f} painted a second, with lag within {1000 * (max(lags) - min(lags)):.0f} ms")
         print(f"{common.resident_mb():.0f} MB, {len(last.lane.result.faces)} faces")

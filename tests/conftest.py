@@ -12,6 +12,7 @@ import skimage.data
 from helpers import shrink, write_video
 
 from tracker.api import Tracker
+from tracker.fitting.fitters import GaussNewton
 from tracker.pipeline.warmup import warm_up
 from tracker.sources import camera
 from tracker.training.demo import Actor
@@ -57,6 +58,19 @@ def clip(tmp_path_factory, astronaut):
     """30 frames of the photograph, moving right by a pixel a frame."""
     frames = [np.ascontiguousarray(astronaut[:192, 32 - n : 256 - n]) for n in range(30)]
     return write_video(tmp_path_factory.mktemp("clip") / "clip.mp4", frames)
+
+
+@pytest.fixture
+def fitters_run(monkeypatch):
+    """A growing list of the name and the result of each fit."""
+    runs, fit = [], GaussNewton.fit
+
+    def spy(fitter, *arguments):
+        runs.append((fitter.name, fit(fitter, *arguments)))
+        return runs[-1][1]
+
+    monkeypatch.setattr(GaussNewton, "fit", spy)
+    return runs
 
 
 class FakeCamera:

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tracker.model.scheme import eye_distance
+from tracker.core.scheme import eye_distance
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from helpers import ROOT, error
 
-from tracker.api import Settings, SourceError, Tracker, fit_image, track
+from tracker.api import ALGORITHMS, Settings, SourceError, Tracker, fit_image, track
+from tracker.fitting.fitters import FITTERS
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
@@ -76,3 +77,20 @@ def test_track_numbers_its_frames(clip, tmp_path):
     assert [(r.frame, round(30 * r.timestamp, 3)) for r in track(clip)] == [(n + 1, n) for n in range(30)]
     with pytest.raises(SourceError, match="No such file"):
         next(track(tmp_path / "none.mp4"))
+
+
+def test_a_frames_number_and_time_are_passed_on_as_they_are(portrait):
+    tracker = Tracker()
+    results = [tracker.update(portrait[0], *given) for given in [(0.5, 0), (None, 7), (np.nan,), ()]]
+    assert [result.frame for result in results] == [0, 7, 3, 4]
+    assert (results[0].timestamp, all(result.faces for result in results)) == (0.5, True)
+
+
+def test_settings_take_numpys_numbers():
+    settings = Settings(downscale=np.int64(3), max_faces=np.uint8(2), intrinsics=np.array([500, 500, 320, 240]))
+    assert settings == Settings(downscale=3, max_faces=2, intrinsics=(500.0, 500.0, 320.0, 240.0))
+    assert type(settings.downscale) is int
+
+
+def test_every_algorithm_but_the_network_has_a_fitter():
+    assert (*FITTERS, "network") == ALGORITHMS

@@ -7,6 +7,8 @@ from helpers import error
 from scipy.ndimage import map_coordinates
 
 from tracker.api import fit_image
+from tracker.appearance import tuning
+from tracker.appearance.personal import PersonalModel
 from tracker.fitting import algebra, solver
 from tracker.fitting.fitters import FITTERS, Workspace
 from tracker.fitting.inverse import template_rows, warped_residuals
@@ -17,9 +19,7 @@ from tracker.fitting.rows import pixels_under, set_similarity_columns
 from tracker.model.file import shipped_model
 from tracker.model.geometry import reduction, similarity, transform
 from tracker.model.warp import located
-from tracker.tracking import tuning
-from tracker.tracking.personal import PersonalModel
-from tracker.training.portrait import render
+from tracker.training.aam.portrait import render
 
 SIZE, WIDTH = (30, 30), 18.0
 

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from tracker.api import ALGORITHMS, Settings, Tracker, fit_image
+from tracker.appearance import tuning
+from tracker.appearance.region_fitter import RegionFitter
+from tracker.core.simd import load, total
 from tracker.fitting import algebra
 from tracker.fitting.fitters import FITTERS
 from tracker.model.file import shipped_model
 from tracker.model.geometry import similarity, transform
-from tracker.simd import load, total
-from tracker.tracking import tuning
-from tracker.tracking.follower import Follower
 
 SIZES = [(1, 1), (1, 50), (3, 2), (12, 12), (33, 47), (120, 160)]
 
@@ -75,15 +75,15 @@ def test_folded_and_stray_starts_give_finite_points(portrait, algorithm, tuned):
 @pytest.mark.parametrize("poison", [np.nan, np.inf, 1e30, -1e12])
 def test_a_poisoned_state_is_a_failed_fit(portrait, algorithm, poison):
     for where in ("scale", "place", "texture"):
-        follower = Follower(shipped_model(), tuning.FACE, learns=True)
-        follower.place(portrait[1])
-        follower.choose_scale(FITTERS[algorithm], None, None)
+        fitter = RegionFitter(shipped_model(), tuning.FACE, learns=True)
+        fitter.place(portrait[1])
+        fitter.prepare(FITTERS[algorithm], None, None)
         if where == "texture":
-            follower.personal.basis.textures[:] = np.nan
+            fitter.personal.basis.textures[:] = np.nan
         else:
-            follower.placement[0, 0 if where == "scale" else 2] = poison
-        assert follower.fit(portrait[0], FITTERS[algorithm]).residual == np.inf
-        assert np.isfinite(follower.points).all()
+            fitter.placement[0, 0 if where == "scale" else 2] = poison
+        assert fitter.fit(portrait[0], 1 / 30).residual == np.inf
+        assert np.isfinite(fitter.points).all()
 
 
 @pytest.mark.parametrize("value", [0, 1, -1, np.nan, np.inf])

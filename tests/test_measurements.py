@@ -6,20 +6,36 @@ import cv2
 import numpy as np
 import pytest
 
+from tracker.analysis.head import FACE_MM, shipped_head, slide_at
+from tracker.analysis.openness import Openness
+from tracker.analysis.pose import PoseEstimator, project
 from tracker.api import Pose, Settings, Tracker
-from tracker.tracking.aligner import placement_of, reference
-from tracker.tracking.openness import new_scales, openness
-from tracker.tracking.pose import PoseEstimator, head_model, project
+from tracker.core.observation import Alignment, Step
+from tracker.core.rotations import head_angles, openface_angles, rotation, toward, turned
+from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES
+from tracker.model.geometry import similarity
+from tracker.tracking.point_source import NetworkSource
 from tracker.training.demo import BLINKS, SECONDS
-from tracker.training.networks.mouths import JAW_DROP
 
 CAMERA = (600.0, 600.0, 320.0, 240.0)
 
 
-def estimate(points):
-    points, estimator = np.vstack([points[:68], points[[37, 43]]]), PoseEstimator()
-    estimator.restart(placement_of(points), CAMERA)
-    return estimator.update(points, CAMERA)
+def observed(pose, **expressions):
+    """The mean head in a pose, as a perfect aligner would see it."""
+    head, amounts = shipped_head(), np.r_[np.zeros(IDENTITY_MODES), [expressions.get(n, 0) for n in EXPRESSIONS]]
+    turn, centre = rotation(*map(float, pose[3:])), head.landmarks.mean[:68].mean(axis=0)
+    origin = pose[:3] - turn @ centre
+    yaw, tilt, roll = head_angles(toward(*origin).T @ turn)
+    points = project(pose, CAMERA, head.landmarks.shaped(amounts) + slide_at(head.slide, yaw) - centre)
+    placement = similarity(CAMERA[0] * FACE_MM / origin[2], roll, *project(pose, CAMERA, -centre[None])[0])
+    alignment = Alignment(points, placement, np.ones(70), np.ones(70), 0.01, 9, -9, yaw, tilt, amounts, None, None)
+    return NetworkSource().start(Step(None, Settings()), alignment)
+
+
+def between_keyframes(first, then):
+    estimator = PoseEstimator()
+    estimator.update(first, CAMERA, 1 / 30)
+    return estimator.update(first._replace(points=then.points, keyframe=False, restarted=False), CAMERA, 1 / 30)
 
 
 @pytest.fixture(scope="module")
@@ -28,11 +44,25 @@ def faces(acted):
     return [tracker.update(frame).faces[0] for frame in acted[0]]
 
 
-@pytest.mark.parametrize("pose", [Pose(0, 0, 500, 0, 0, 0), Pose(0, 60, 900, 0.3, 0, 0), Pose(0, -20, 400, 0, 0, 1.2)])
-def test_a_known_pose_is_recovered(pose):
-    found = estimate(project(pose, CAMERA, head_model()[0]))
-    np.testing.assert_allclose(found[:3], pose[:3], atol=3)
-    np.testing.assert_allclose(found[3:], pose[3:], atol=0.02)
+@pytest.mark.parametrize(
+    "pose",
+    [(0, 0, 500, 0, 0, 0), (0, 60, 900, 0.3, 0, 0), (0, -20, 400, 0, 0, 1.2), (150, 0, 600, 0.1, 1.2, 0), (0, 0, 600, 0, -1.75, 0)],
+)  # fmt: skip
+def test_a_known_pose_is_recovered_at_and_between_keyframes(pose):
+    pose, before = Pose(*pose), Pose(*np.add(pose, (8, -5, 20, 0.08, -0.1, 0.05)))
+    for found in (
+        PoseEstimator().update(observed(pose), CAMERA, 1 / 30),
+        between_keyframes(observed(before), observed(pose)),
+    ):
+        np.testing.assert_allclose(found[:3], pose[:3], atol=5)
+        np.testing.assert_allclose(rotation(*found[3:]), rotation(*map(float, pose[3:])), atol=0.025)
+        assert found.ry == pytest.approx(pose.ry, abs=0.025)
+
+
+def test_angles_survive_a_round_trip():
+    for angles in np.random.default_rng(0).uniform((-1.5, -3, -3), (1.5, 3, 3), (200, 3)):
+        np.testing.assert_allclose(openface_angles(rotation(*angles)), angles, atol=1e-6)
+        np.testing.assert_allclose(head_angles(turned(*angles[[1, 0, 2]])), angles[[1, 0, 2]], atol=1e-6)
 
 
 def test_signs_are_openfaces(acted, faces):
@@ -60,14 +90,14 @@ def test_intrinsics_set_the_distance(portrait):
     assert far / near == pytest.approx(2, rel=0.03)
 
 
-def test_pose_stays_when_only_the_mouth_moves(portrait):
-    points, width = portrait[1] * 2 + (60, 0), 2 * np.ptp(portrait[1][:, 0])
-    gaping, puckered = points.copy(), points.copy()
-    gaping[:, 1] += 0.18 * width * JAW_DROP
-    puckered[48:68, 0] -= 0.25 * (points[48:68, 0] - points[48:68, 0].mean())
-    for changed in (gaping, puckered):
-        assert np.degrees(np.abs(np.subtract(estimate(changed)[3:], estimate(points)[3:]))).max() < 1
-        assert estimate(changed).tz == pytest.approx(estimate(points).tz, rel=0.02)
+@pytest.mark.parametrize(
+    "grimace", [{"jawOpen": 1}, {"mouthPucker": 1}, {"mouthLeft": 1, "jawLeft": 1}, {"browInnerUp": 1, "mouthSmileRight": 1}]
+)  # fmt: skip
+def test_pose_stays_when_only_the_face_moves(grimace):
+    pose = Pose(0, 0, 600, 0.1, 0.2, 0)
+    found = between_keyframes(observed(pose), observed(pose, **grimace))
+    assert np.degrees(np.abs(np.subtract(found[3:], pose[3:]))).max() < 1
+    assert found.tz == pytest.approx(pose.tz, rel=0.02)
 
 
 def test_blinks_are_clear_dips_and_the_mouth_opens(acted, faces):
@@ -77,12 +107,20 @@ def test_blinks_are_clear_dips_and_the_mouth_opens(acted, faces):
     assert np.corrcoef([face.mouth_open for face in faces], acted[1][:, 66, 1] - acted[1][:, 62, 1])[0, 1] > 0.9
 
 
+@pytest.mark.parametrize("rate", [10, 30, 120])
 @pytest.mark.parametrize("narrowing", [0.55, 1, 1.4])
-def test_open_eyes_count_as_open_however_narrow_they_are(narrowing):
-    points, scales = reference().copy(), new_scales()
+def test_open_eyes_count_as_open_however_narrow_they_are(narrowing, rate):
+    seen, openness = observed(Pose(0, 0, 600, 0, 0, 0)), Openness()
+    points = seen.points
     points[36:48, 1] = points[36, 1] + narrowing * (points[36:48, 1] - points[36, 1])
-    right, left, _ = [openness(points, np.eye(2, 3), scales) for _ in range(90)][-1]
+    right, left, _ = [openness.update(seen, 1 / rate) for _ in range(3 * rate)][-1]
     assert min(right, left) > 0.9
     points[[37, 38], 1] = points[[41, 40], 1]
-    right, left, _ = openness(points, np.eye(2, 3), scales)
+    right, left, _ = openness.update(seen, 1 / rate)
     assert (right, left > 0.9) == (0, True)
+
+
+def test_a_hidden_eye_has_no_value():
+    seen = observed(Pose(0, 0, 600, 0, 0, 0))
+    seen.alignment.visible[42:48] = 0
+    assert np.isnan(Openness().update(seen, 1 / 30)).tolist() == [False, True, False]

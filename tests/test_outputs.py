@@ -5,7 +5,9 @@ import math
 import socket
 import struct
 import subprocess
-from contextlib import closing
+import threading
+from dataclasses import replace
+from types import SimpleNamespace
 
 import dlib
 import numpy as np
@@ -14,12 +16,14 @@ import pytest
 from helpers import needs_ffmpeg, table_points, write_video
 
 from tracker.api import Pose, track
-from tracker.outputs.formats import FORMATS
-from tracker.outputs.opentrack import Opentrack, packet
+from tracker.outputs.files.movie import Encoder
+from tracker.outputs.files.table import HEADER, rows
+from tracker.outputs.live.opentrack import Opentrack
+from tracker.outputs.registry import FORMATS
 from tracker.pipeline.job import Job, run_job
 from tracker.sources.address import Address
-from tracker.training.dataset import find_examples
-from tracker.training.pts import read_pts
+from tracker.training.labels.dataset import find_examples
+from tracker.training.labels.pts import read_pts
 
 TIMES = [0, 30, 70, 500, 520, 900]
 STEM = "a&b <c>,%d"
@@ -113,16 +117,17 @@ def test_opentrack_gets_a_packet_for_each_frame_with_a_face(video, faces, tmp_pa
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as listener:
         listener.bind(("127.0.0.1", 0))
         target = f":{listener.getsockname()[1]}"
-        run_job(Job(Address.parse(video), "a", tmp_path, opentrack=target), lambda *_: True)
+        run_job(Job(Address.parse(video), "a", tmp_path, targets={"opentrack": target}), lambda *_: True)
         listener.settimeout(0.3)
         for face in faces:
             x, y, z, *_ = struct.unpack("<6d", listener.recv(100))
             assert (x, -y, z) == pytest.approx(np.divide(face.pose[:3], 10))
         with pytest.raises(TimeoutError):
             listener.recv(100)
-        with closing(Opentrack(target)) as sender:
-            sender.recentre()
-            sender.send(next(track(video)))
+        sender = Opentrack(target)
+        sender.recentre()
+        sender.write(None, next(track(video)))
+        sender.close(complete=True)
         assert struct.unpack("<6d", listener.recv(100)) == pytest.approx([0] * 6, abs=1e-9)
 
 
@@ -131,4 +136,33 @@ def test_opentrack_gets_a_packet_for_each_frame_with_a_face(video, faces, tmp_pa
 )
 def test_opentracks_angles(angles, expected):
     pose = Pose(0, 0, 0, *(math.radians(10 * angle) for angle in angles))
-    assert struct.unpack("<6d", packet(pose, Pose(0, 0, 0, 0, 0, 0)))[3:] == pytest.approx(expected)
+    sender = Opentrack()
+    packet = sender.packet(SimpleNamespace(pose=pose), Pose(0, 0, 0, 0, 0, 0))
+    sender.close(complete=True)
+    assert struct.unpack("<6d", packet)[3:] == pytest.approx(expected)
+
+
+def test_what_cannot_be_seen_has_an_empty_cell(video):
+    result = next(track(video))
+    hidden = replace(result, faces=(replace(result.faces[0], eye_open_left=math.nan),))
+    row = dict(zip(HEADER.split(","), rows(hidden).split(","), strict=True))
+    assert (row["eye_open_left"], float(row["eye_open_right"]) > 0.5) == ("", True)
+
+
+def test_pictures_are_encoded_off_the_tracking_thread(video, tmp_path, monkeypatch):
+    threads, add = set(), Encoder.add
+    monkeypatch.setattr(Encoder, "add", lambda *arguments: threads.add(threading.get_ident()) or add(*arguments))
+    assert run_job(Job(Address.parse(video), "a", tmp_path, formats=("overlay",)), lambda *_: True).frames == 6
+    assert len(threads - {threading.get_ident()}) == len(threads) == 1
+
+
+@pytest.mark.parametrize("failing", [1, 6])
+def test_a_fault_in_the_background_is_reported_and_nothing_is_published(video, tmp_path, monkeypatch, failing):
+    def add(writer, frame, result):
+        if result.frame == failing:
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(FORMATS["overlay"], "add", add)
+    outcome = run_job(Job(Address.parse(video), "a", tmp_path, formats=("overlay",)), lambda *_: True)
+    assert "No space left" in outcome.error
+    assert not (tmp_path / "a_overlay.mp4").exists()

@@ -9,8 +9,8 @@ import pytest
 from helpers import error, ffmpeg, needs_ffmpeg, write_video
 from PIL import Image
 
-from tracker import limits
 from tracker.api import SourceError, track
+from tracker.core import limits
 from tracker.sources import camera, newest
 from tracker.sources.address import Address
 

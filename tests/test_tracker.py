@@ -8,8 +8,10 @@ import pytest
 from helpers import error, noisy, pasted, shrink
 
 from tracker.api import ALGORITHMS, Settings, Tracker
+from tracker.core.scheme import eye_distance
+from tracker.fitting.fitters import FITTERS, GaussNewton
 from tracker.model.geometry import transform
-from tracker.model.scheme import eye_distance
+from tracker.networks.aligner import shipped_aligner
 
 
 def follow(frames, **settings):
@@ -161,24 +163,112 @@ def test_ids_survive_a_crossing_and_one_face_never_has_two_tracks(two_faces):
         assert np.linalg.norm(first.points[30] - second.points[30]) > 30
 
 
-def test_a_hand_is_not_learned(portrait):
+def test_a_hand_is_not_learned_and_what_it_hides_is_said_to_be_hidden(portrait):
     tracker, covered = Tracker(), portrait[0].copy()
     cv2.ellipse(covered, (135, 160), (42, 26), 20, 0, 360, 60, -1)
     for frame in [portrait[0]] * 12:
         tracker.update(frame)
-    personal = tracker.people[0].track.face.follower.personal
-    learned = personal.learned
-    results = [tracker.update(frame) for frame in [covered] * 40]
-    assert personal.learned == learned
-    assert error(results[-1].faces[0].points, portrait[1]) < 6
+    learned = tracker.inside(False).learned
+    (face,) = [tracker.update(frame) for frame in [covered] * 40][-1].faces
+    assert tracker.inside(False).learned == learned < 8
+    assert error(face.points, portrait[1]) < 6
+    assert face.visible[60:68].max() < 0.5 < face.visible[36:48].min()
+    assert np.isnan(face.mouth_open)
 
 
 def test_the_personal_model_is_bounded(acted):
     tracker = Tracker()
-    for frame in acted[0] + acted[0][::-1]:
+    keyframes = sum(tracker.update(frame).faces[0].keyframe for frame in acted[0] + acted[0][::-1])
+    assert keyframes > tracker.inside(False).learned == tracker.inside(False).capacity
+
+
+@pytest.mark.parametrize("algorithm", FITTERS)
+def test_the_points_between_keyframes_are_the_selected_fitters(portrait, algorithm, fitters_run, monkeypatch):
+    """A fitter that is made to answer 5 pixels too far right must move the reported points by as much."""
+    tracker, fit = Tracker(Settings(algorithm=algorithm, downscale=3)), GaussNewton.fit
+    before = [tracker.update(portrait[0]) for _ in range(45)][-1].faces[0]
+
+    def biased(*arguments):
+        true = fit(*arguments)
+        return true._replace(placement=true.placement + np.array([[0, 0, 5], [0, 0, 0]]))
+
+    monkeypatch.setattr(GaussNewton, "fit", biased)
+    after = tracker.update(portrait[0]).faces[0]
+    assert {name for name, _ in fitters_run} == {algorithm} == {after.algorithm}
+    assert not after.keyframe
+    np.testing.assert_allclose(after.points - before.points, [(5, 0)] * 70, atol=0.3)
+
+
+def test_the_network_is_steadied_too(portrait, fitters_run):
+    random, aligner = np.random.default_rng(0), shipped_aligner()
+    frames, tracker = [noisy(portrait[0], random, 3) for _ in range(40)], Tracker(Settings(algorithm="network"))
+    steadied = points_of([tracker.update(frame) for frame in frames])
+    raw = np.array([aligner.align(frame, tracker.observations[0].placement).points for frame in frames])
+    assert np.abs(np.diff(steadied, axis=0)).mean() < 0.3 * np.abs(np.diff(raw, axis=0)).mean()
+    assert not fitters_run
+
+
+def test_keyframes_turned_on_between_frames_start_learning(acted):
+    tracker = Tracker(Settings(keyframes=False))
+    for frame in acted[0][:10]:
         tracker.update(frame)
-    personal = tracker.people[0].track.face.follower.personal
-    assert personal.learned > len(personal.exemplars) == personal.tuning.exemplars
+    assert tracker.inside(False).learned == 0
+    tracker.settings = Settings()
+    assert {tracker.update(frame).faces[0].id for frame in acted[0][10:50]} == {0}
+    assert tracker.inside(False).learned > 3
+
+
+def test_a_photograph_between_frames_disturbs_nothing(acted, portrait):
+    tracker, found = Tracker(), []
+    for number, frame in enumerate(acted[0][:30]):
+        if number == 15:
+            assert tracker.still(portrait[0]).faces[0].id == 0
+        found.append(tracker.update(frame))
+    np.testing.assert_array_equal(points_of(found), points_of(follow(acted[0][:30])))
+
+
+def test_footage_behaves_alike_at_any_rate(portrait):
+    """Two seconds of one movement: as accurate, and with no more keyframes a second, at 120 fps as at 30."""
+    errors, keyframes = {}, {}
+    for rate in (10, 30, 120):
+        tracker, (frames, truth) = Tracker(), swayed(portrait, 2 * rate, 30 / rate)
+        results = [tracker.update(frame, number / rate) for number, frame in enumerate(frames)]
+        errors[rate], keyframes[rate] = (
+            error(points_of(results), truth).mean(),
+            sum(r.faces[0].keyframe for r in results),
+        )
+    assert max(errors.values()) < 2
+    assert keyframes[10] <= keyframes[30]
+    assert abs(keyframes[120] - keyframes[30]) <= 2
+
+
+@pytest.mark.parametrize("rate", [10, 30, 120])
+def test_a_lost_faces_place_is_reserved_for_the_same_time_at_any_rate(two_faces, rate):
+    alone, both = (pasted((240, 400), (two_faces[1], 20, 60), *more) for more in ([], [(two_faces[0], 220, 40)]))
+    other, tracker = pasted((240, 400), (two_faces[0], 220, 40)), Tracker()
+    results = [tracker.update(frame, n / rate) for n, frame in enumerate([alone, both, both] + [other] * rate)][3:]
+    assert 0.2 <= [bool(result.faces) for result in results].index(True) / rate <= 0.35
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_face_on_its_side_or_upside_down_is_found_with_its_true_roll(portrait, turns):
+    scene = pasted((480, 480), (portrait[0], 100, 60))
+    (upright,), turned = Tracker().still(scene).faces, np.rot90(scene, -turns)
+    tracker = Tracker()
+    late = [tracker.update(frame) for frame in [pasted((480, 480))] * 5 + [turned] * 10][-1]
+    for (face,) in (late.faces, Tracker().still(turned).faces):
+        expected = transform(cv2.getRotationMatrix2D((239.5, 239.5), -90 * turns, 1), upright.points)
+        assert error(face.points, expected) < 2.5
+        assert np.cos(face.pose.rz - upright.pose.rz - turns * np.pi / 2) > np.cos(0.1)
+
+
+def test_a_face_that_is_always_covered_is_steady_within_the_keyframe_budget(portrait):
+    random, covered = np.random.default_rng(0), portrait[0].copy()
+    cv2.ellipse(covered, (135, 160), (42, 26), 20, 0, 360, 250, -1)
+    results = follow(noisy(covered, random, 3) for _ in range(90))
+    assert np.mean([result.faces[0].keyframe for result in results]) <= 0.2
+    steps = np.linalg.norm(np.diff(points_of(results)[30:], axis=0), axis=2)
+    assert 100 * steps.mean() / eye_distance(portrait[1]) < 0.1
 
 
 def test_confidence_falls_as_the_true_error_rises(portrait):

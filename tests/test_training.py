@@ -11,15 +11,17 @@ from helpers import ROOT, error, noisy, raftrack, shrink
 from PIL import Image
 
 from tracker.api import ModelError, Tracker, fit_image, load_model
-from tracker.errors import LabelError, OutputError
+from tracker.appearance.build import Recipe
+from tracker.core.errors import LabelError, OutputError
 from tracker.model import file
 from tracker.model.pca import RunningPca
-from tracker.outputs.folders import pts_text
-from tracker.training.build import Recipe, complete, train_model
-from tracker.training.calibration import VIEWS, Calibration
-from tracker.training.dataset import find_examples
-from tracker.training.imglab import read_imglab
-from tracker.training.pts import read_pts
+from tracker.outputs.files.folders import pts_text
+from tracker.pipeline.calibration import VIEWS, Calibration
+from tracker.sources.base import Frame
+from tracker.training.aam.build import complete, train_model
+from tracker.training.labels.dataset import find_examples
+from tracker.training.labels.imglab import read_imglab
+from tracker.training.labels.pts import read_pts
 
 PTS = "version: 1\nn_points: 3\n{\n1 2\n3.5 4\n0 0\n}\n"
 
@@ -154,8 +156,10 @@ def test_a_model_survives_saving_and_a_failed_save_leaves_the_old_one(tmp_path, 
     np.testing.assert_array_equal(loaded.shape_modes, model.shape_modes)
 
 
-def test_a_version_1_model_opens_and_fits(acted):
+def test_a_version_1_model_opens_fits_and_tracks(acted):
     model = load_model(ROOT / "tests" / "stored" / "model-v1.npz")
+    tracker = Tracker(model=model)
+    assert error(np.array([tracker.update(frame).faces[0].points for frame in acted[0]]), acted[1]).mean() < 4
     assert (model.points, model.width, len(model.shape_modes), len(model.textures)) == (70, 24, 4, 4)
     assert error(fit_image(acted[0][8], acted[1][8] + 2, model=model, downscale=5).points, acted[1][8]) < 2
 
@@ -210,7 +214,7 @@ def test_calibrating_close_up_helps_far_away(acted):
     assert len(calibration.missing) == 5
     near = [tracker.update(frame) for frame in acted[0]]
     for frame, result in [*zip(acted[0], near, strict=True)] * 2:
-        calibration.add(frame, result)
+        calibration.write(Frame(0, 0.0, frame, None), result)
     assert {"blink", "open mouth"}.isdisjoint(calibration.missing)
     assert "smile" in calibration.missing
     assert len(calibration) <= VIEWS

@@ -20,12 +20,16 @@ from PySide6.QtWidgets import QFileDialog
 from server import StreamServer
 
 from tracker.api import ALGORITHMS, load_model, track
-from tracker.gui import commands, dialogs, engine, launch
-from tracker.gui.history import HELD, LOST
+from tracker.fitting.fitters import FITTERS
+from tracker.gui import dialogs, launch, preferences
+from tracker.gui.commands import Commands
 from tracker.gui.preferences import PreferenceFile, Preferences
 from tracker.gui.window import Window
 from tracker.model.geometry import transform
 from tracker.outputs.marks import YELLOW
+from tracker.outputs.sink import BACKLOG
+from tracker.pipeline import session as engine
+from tracker.pipeline.history import HELD, LOST
 
 WAIT = 20_000
 
@@ -34,7 +38,7 @@ WAIT = 20_000
 def window(qtbot, tmp_path, monkeypatch):
     monkeypatch.setattr(engine, "RECONNECT", 0.05)
     window = Window(PreferenceFile(tmp_path / "settings.json"))
-    window.change(folder=str(tmp_path / "saved"))
+    window.controller.change(folder=str(tmp_path / "saved"))
     window.show()
     window.activateWindow()
     qtbot.waitUntil(window.isActiveWindow)
@@ -49,7 +53,7 @@ def user(qtbot, window):
         qtbot.waitUntil(lambda: bool(condition()), timeout=WAIT)
 
     def face():
-        lane = window.snapshot and window.snapshot.lane
+        lane = window.controller.snapshot and window.controller.snapshot.lane
         return lane.result.faces[0] if lane and lane.result.faces else None
 
     def press(*keys):
@@ -57,20 +61,20 @@ def user(qtbot, window):
             qtbot.keySequence(window, key)
 
     def paused_on(path, number=1):
-        window.open_source(str(path))
-        window.engine.play(False)
-        window.engine.seek(number)
+        window.controller.open_source(str(path))
+        window.controller.session.play(False)
+        window.controller.session.seek(number)
         until(
             lambda: (
-                window.snapshot
-                and window.snapshot.lanes
-                and window.snapshot.number == number
-                and not window.state.playing
+                window.controller.snapshot
+                and window.controller.snapshot.lanes
+                and window.controller.snapshot.number == number
+                and not window.controller.state.playing
             )
         )
 
     def on_camera():
-        window.open_source(None)
+        window.controller.open_source(None)
         until(face)
 
     def choose(name):
@@ -87,7 +91,7 @@ def shown(view):
 
 def test_without_a_camera_it_says_so_and_offers_the_demo(window, user, webcam, qtbot):
     webcam.plugged = set()
-    window.open_source(None)
+    window.controller.open_source(None)
     user.until(lambda: "Cannot open camera 0" in window.stage.message.text())
     qtbot.mouseClick(window.stage.buttons[1], Qt.MouseButton.LeftButton)
     user.until(user.face)
@@ -98,9 +102,9 @@ def test_keys_switch_the_algorithm_without_losing_the_face(window, user, webcam)
     user.on_camera()
     for key, name in reversed(list(enumerate(ALGORITHMS, 1))):
         user.press(str(key))
-        user.until(lambda name=name: window.snapshot.lane.result.algorithm == name)
+        user.until(lambda name=name: window.controller.snapshot.lane.result.algorithm == name)
         assert (user.face().id, window.toolbar.algorithm.currentText()) == (0, name)
-    series = window.engine.history.series()["fit_ms"]
+    series = window.controller.session.history.series()["fit_ms"]
     assert not np.isnan(series[np.argmax(~np.isnan(series)) : -1]).any()
     user.until(lambda: "fps" in window.readout.rate.text() and "ms" in window.readout.fit.text())
 
@@ -110,7 +114,7 @@ def test_keys_switch_the_algorithm_without_losing_the_face(window, user, webcam)
 def test_points_are_drawn_on_the_picture_that_was_fitted(window, user, webcam, mirror, zoom):
     webcam.picture = webcam.picture.copy()
     webcam.picture[80:83, 140:143] = (255, 0, 255)
-    window.change(mirror=mirror, zoom=zoom, layers=("points",))
+    window.controller.change(mirror=mirror, zoom=zoom, layers=("points",))
     user.on_camera()
     view = window.stage.grid.views[0]
     pixels = shown(view)
@@ -134,47 +138,84 @@ def test_stepping_and_seeking_are_exact_and_keep_the_face(window, user, clip, qt
     user.paused_on(clip, 20)
     for key, number in ((".", 21), (",", 20), ("Left", 19), ("Right", 20), ("Home", 1)):
         user.press(key)
-        user.until(lambda number=number: window.snapshot.number == number)
+        user.until(lambda number=number: window.controller.snapshot.number == number)
         assert (user.face().id, user.face().points[30, 0]) == (0, pytest.approx(expected[number - 1], abs=0.8))
     timeline = window.transport.timeline
     qtbot.mouseClick(timeline, Qt.MouseButton.LeftButton, pos=QPoint(timeline.width() - 1, 8))
-    user.until(lambda: window.snapshot.number == 30)
+    user.until(lambda: window.controller.snapshot.number == 30)
     assert window.transport.position.text().endswith("30 / 30")
 
 
 def test_a_change_while_paused_refits_the_frame(window, user, clip):
     user.paused_on(clip, 5)
     user.press("3", *"+" * 7, "D")
-    user.until(lambda: (inside := window.snapshot.lane.inside).factor == 7 and inside.drawn is not None)
-    assert (window.snapshot.number, user.face().algorithm) == (5, "aam-sic")
+    user.until(lambda: (inside := window.controller.snapshot.lane.inside).factor == 7 and inside.drawn is not None)
+    assert (window.controller.snapshot.number, user.face().algorithm) == (5, "aam-sic")
     seen, drawn, residual = (widget.pixels.astype(float) for widget in window.details.pictures)
     assert np.corrcoef(seen[5:-5, 5:-5].ravel(), drawn[5:-5, 5:-5].ravel())[0, 1] > 0.9
     assert (abs(residual.mean() - 128) < 5, window.details.learned.value() >= 1) == (True, True)
 
 
+def test_a_change_of_view_while_paused_does_not_advance_the_tracker(window, user, clip, qtbot):
+    user.paused_on(clip, 5)
+    result = window.controller.snapshot.lane.result
+    user.press("D", "L", "]", "G")
+    user.until(lambda: window.controller.snapshot.lane.inside.drawn is not None)
+    assert window.controller.snapshot.lane.result is result
+
+
+def test_the_selected_fitter_is_the_one_that_runs(window, user, webcam, fitters_run):
+    user.on_camera()
+    for key, name in enumerate(FITTERS, 1):
+        user.press(str(key))
+        user.until(lambda name=name: fitters_run[-1][0] == name)
+
+
+def test_a_slow_host_does_not_hold_up_tracking(window, user, webcam, monkeypatch):
+    answered = threading.Event()
+    monkeypatch.setattr(socket, "gethostbyname", lambda _: answered.wait(20) and "127.0.0.1")
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as listener:
+        listener.bind(("127.0.0.1", 0))
+        window.controller.change(targets={"opentrack": f"slow:{listener.getsockname()[1]}"})
+        user.on_camera()
+        user.press("Ctrl+T")
+        number = window.controller.snapshot.number
+        user.until(lambda: window.controller.snapshot.number > number + 5)
+        assert not window.controller.state.sending
+        answered.set()
+        user.until(lambda: window.controller.state.sending == ("opentrack",))
+        window.close()
+
+
 def test_every_frame_is_tracked_and_losses_are_marked(window, user, portrait, tmp_path):
     path = write_video(tmp_path / "gap.mp4", [portrait[0]] * 10 + [0 * portrait[0]] * 10 + [portrait[0]] * 10)
-    window.transport.speed.setCurrentText("Fastest")
-    window.open_source(str(path))
-    user.until(lambda: window.snapshot and window.snapshot.number == 30 and not window.state.playing)
+    user.press(*"]]]")
+    window.controller.open_source(str(path))
+    user.until(
+        lambda: (
+            window.controller.snapshot
+            and window.controller.snapshot.number == 30
+            and not window.controller.state.playing
+        )
+    )
     assert list(window.transport.timeline.marks) == [HELD] * 10 + [LOST] * 10 + [HELD] * 10
     user.press(*"[[[", "L", "Space")
     for part in (range(1, 10), range(20, 31), range(1, 10)):
-        user.until(lambda part=part: window.snapshot.number in part)
+        user.until(lambda part=part: window.controller.snapshot.number in part)
 
 
 def test_a_file_waits_for_the_kernels_and_then_tracks_its_first_frame(qtbot, clip, tmp_path, monkeypatch):
     compiled = threading.Event()
     monkeypatch.setattr(engine, "warm_up", compiled.wait)
     window = Window(PreferenceFile(tmp_path / "settings.json"))
-    window.open_source(str(clip))
-    qtbot.waitUntil(lambda: window.snapshot is not None, timeout=WAIT)
+    window.controller.open_source(str(clip))
+    qtbot.waitUntil(lambda: window.controller.snapshot is not None, timeout=WAIT)
     qtbot.wait(150)
-    waiting = window.snapshot
+    waiting = window.controller.snapshot
     compiled.set()
-    qtbot.waitUntil(lambda: window.snapshot.number > 3, timeout=WAIT)
+    qtbot.waitUntil(lambda: window.controller.snapshot.number > 3, timeout=WAIT)
     window.close()
-    assert (waiting.number, waiting.lanes, list(window.engine.history.marks[:3])) == (1, (), [HELD] * 3)
+    assert (waiting.number, waiting.lanes, list(window.controller.session.history.marks[:3])) == (1, (), [HELD] * 3)
 
 
 def test_dropped_files_open_and_become_recent(window, user, clip, tmp_path):
@@ -189,7 +230,7 @@ def test_dropped_files_open_and_become_recent(window, user, clip, tmp_path):
         )
         user.until(seen)
     window.menus.recent.aboutToShow.emit()
-    assert (window.preferences.recent, window.menus.recent.actions()[0].text()) == ((str(clip),), "clip.mp4")
+    assert (window.controller.preferences.recent, window.menus.recent.actions()[0].text()) == ((str(clip),), "clip.mp4")
     assert window.stage.message.textFormat() == Qt.TextFormat.PlainText
 
 
@@ -198,13 +239,13 @@ def test_compare(window, user, clip):
     for name in ("raf-blur", "aam-po", "network"):
         user.choose(f"compared {name}")
     user.press("C", "K", "Space")
-    user.until(lambda: len(window.snapshot.lanes) == 5 and window.snapshot.number == 30)
-    lanes = window.snapshot.lanes
+    user.until(lambda: len(window.controller.snapshot.lanes) == 5 and window.controller.snapshot.number == 30)
+    lanes = window.controller.snapshot.lanes
     assert [lane.result.algorithm for lane in lanes] == list(ALGORITHMS)
     assert [lane.distance > 0 for lane in lanes] == [True] * 4 + [False]
     assert all(view.isVisible() for view in window.stage.grid.views)
     user.press("C")
-    user.until(lambda: len(window.snapshot.lanes) == 1)
+    user.until(lambda: len(window.controller.snapshot.lanes) == 1)
 
 
 def test_a_click_chooses_the_face_and_r_looks_again(window, user, portrait, acted, tmp_path, qtbot):
@@ -220,9 +261,9 @@ def test_a_click_chooses_the_face_and_r_looks_again(window, user, portrait, acte
     user.until(lambda: user.face().points[30, 0] > 300)
     user.press("R")
     user.until(lambda: user.face().points[30, 0] < 200)
-    window.change(max_faces=2)
+    window.controller.change(max_faces=2)
     user.press("R")
-    user.until(lambda: len(window.snapshot.lane.result.faces) == 2)
+    user.until(lambda: len(window.controller.snapshot.lane.result.faces) == 2)
 
 
 @pytest.mark.parametrize("ending", ["stop", "close", "unplug"])
@@ -230,7 +271,7 @@ def test_a_recording_has_a_row_for_each_frame(window, user, webcam, tmp_path, en
     user.on_camera()
     assert not (tmp_path / "saved").exists()
     user.press("Ctrl+R")
-    user.until(lambda: (window.snapshot.recorded or 0) > 0.3)
+    user.until(lambda: (window.controller.snapshot.recorded or 0) > 0.3)
     {"stop": lambda: user.press("Ctrl+R"), "close": window.close, "unplug": webcam.plugged.clear}[ending]()
     user.until(lambda: sorted(path.suffixes for path in (tmp_path / "saved").iterdir()) == [[".csv"], [".mp4"]])
     table, movie = sorted((tmp_path / "saved").iterdir())
@@ -244,17 +285,19 @@ def test_a_killed_recording_still_plays(tmp_path):
     script = """if True:
         import os, sys, pathlib
         from tracker.api import Tracker
-        from tracker.gui.recorder import Recorder
+        from tracker.outputs.files.recorder import Recorder
         from tracker.sources.address import Address
         recorder, tracker = Recorder(pathlib.Path(sys.argv[1])), Tracker()
         for frame in Address.parse("demo").open():
-            recorder.add(frame, tracker.update(frame.grey, frame.timestamp))
+            recorder.write(frame, tracker.update(frame.grey, frame.timestamp))
             if frame.number == 20:
                 os.kill(os.getpid(), 9)
     """
     assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == -9
     table, movie = sorted(tmp_path.iterdir())
-    assert (len(pd.read_csv(table)), len(list(track(movie))) >= 19) == (20, True)
+    rows, frames = len(pd.read_csv(table)), len(list(track(movie)))
+    assert rows >= 20 - BACKLOG
+    assert abs(frames - rows) <= 1
 
 
 def test_snapshots_never_replace_each_other(window, user, clip, tmp_path):
@@ -264,12 +307,12 @@ def test_snapshots_never_replace_each_other(window, user, clip, tmp_path):
 
 
 def test_a_folder_that_cannot_be_written_stops_only_the_recording(window, user, webcam, clip):
-    window.change(folder=str(clip / "under a file"))
+    window.controller.change(folder=str(clip / "under a file"))
     user.on_camera()
     user.press("Ctrl+R")
-    user.until(lambda: window.banner.isVisible() and not window.state.recording)
-    number = window.snapshot.number
-    user.until(lambda: window.snapshot.number > number)
+    user.until(lambda: window.banner.isVisible() and not window.controller.state.recording)
+    number = window.controller.snapshot.number
+    user.until(lambda: window.controller.snapshot.number > number)
     assert "cannot write" in window.banner.text().lower()
 
 
@@ -278,10 +321,10 @@ def test_export_asks_before_replacing_and_can_be_cancelled(window, user, tmp_pat
     user.paused_on("demo")
     user.press("Ctrl+E")
     user.until(lambda: "Exported 240 frames" in window.statusBar().currentMessage())
-    monkeypatch.setattr(commands, "confirm", lambda *_: False)
+    monkeypatch.setattr(Commands, "confirm", lambda *_: False)
     user.press("Ctrl+E")
     assert not window.export.running
-    monkeypatch.setattr(commands, "confirm", lambda *_: True)
+    monkeypatch.setattr(Commands, "confirm", lambda *_: True)
     user.choose("export")
     window.export.cancel_button.click()
     user.until(lambda: "cancelled" in window.statusBar().currentMessage())
@@ -292,18 +335,18 @@ def test_opentrack_is_off_until_asked_for(window, user, webcam):
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as listener:
         listener.bind(("127.0.0.1", 0))
         listener.settimeout(0.3)
-        window.change(opentrack=f":{listener.getsockname()[1]}")
+        window.controller.change(targets={"opentrack": f":{listener.getsockname()[1]}"})
         user.on_camera()
         with pytest.raises(TimeoutError):
             listener.recv(99)
         user.press("Ctrl+T")
-        user.until(lambda: window.state.sending)
+        user.until(lambda: window.controller.state.sending)
         listener.settimeout(5)
         assert np.frombuffer(listener.recv(99))[2] > 10
         user.press("X")
         assert any(not np.frombuffer(listener.recv(99)).round(6).any() for _ in range(100))
         user.press("Ctrl+T")
-        user.until(lambda: not window.state.sending)
+        user.until(lambda: not window.controller.state.sending)
 
 
 def test_calibrate_save_forget_and_load(window, user, tmp_path, monkeypatch):
@@ -313,18 +356,18 @@ def test_calibrate_save_forget_and_load(window, user, tmp_path, monkeypatch):
     user.press("Ctrl+L", "]", "Space")
     user.until(lambda: window.guide.isVisible() and window.guide.bars["blink"].value() == 100)
     user.press("Return")
-    user.until(lambda: window.model and not window.guide.isVisible())
-    monkeypatch.setattr(commands, "confirm", lambda *_: False)
+    user.until(lambda: window.controller.model and not window.guide.isVisible())
+    monkeypatch.setattr(Commands, "confirm", lambda *_: False)
     assert not window.close()
     assert not list(tmp_path.glob("*.npz"))
     user.choose("save")
     user.choose("forget")
-    assert (window.model, load_model(tmp_path / "me.npz").personal) == (None, True)
+    assert (window.controller.model, load_model(tmp_path / "me.npz").personal) == (None, True)
     user.choose("load")
-    assert window.model.personal
+    assert window.controller.model.personal
     (tmp_path / "me.npz").write_text("junk")
     user.choose("load")
-    assert ("not a raftrack model" in window.banner.text(), window.model.personal) == (True, True)
+    assert ("not a raftrack model" in window.banner.text(), window.controller.model.personal) == (True, True)
 
 
 def test_unplugging_is_shown_and_plugging_back_resumes(window, user, webcam):
@@ -345,7 +388,7 @@ def test_quitting_does_not_wait_for_a_stalled_camera(window, user, webcam):
 
 def test_a_stream_returns_and_its_password_is_kept_nowhere(window, user, astronaut, tmp_path):
     with StreamServer(astronaut) as server:
-        window.open_source(server.url)
+        window.controller.open_source(server.url)
         user.until(user.face)
         texts, server.up = window.windowTitle(), False
         user.until(window.stage.message.isVisible)
@@ -362,13 +405,14 @@ def test_a_camera_is_chosen_and_remembered_by_name(window, user, webcam, monkeyp
         return 1
 
     listing, webcam.plugged = {0: "Lid", 2: "Desk"}, {0, 2}
-    monkeypatch.setattr(dialogs, "list_cameras", lambda _: listing)
+    for module in (dialogs, preferences):
+        monkeypatch.setattr(module, "list_cameras", lambda _: listing)
     monkeypatch.setattr(dialogs.CameraDialog, "exec", pick)
     user.press("Ctrl+K")
     user.until(user.face)
     assert (webcam.opened[-1], webcam.asked[cv2.CAP_PROP_FRAME_WIDTH], webcam.asked[cv2.CAP_PROP_FPS]) == (2, 1280, 60)
     listing = {1: "Lid", 4: "Desk"}
-    assert [dialogs.remembered_camera(p) for p in (window.preferences, Preferences())] == [4, 1]
+    assert [preferences.remembered_camera(p) for p in (window.controller.preferences, Preferences())] == [4, 1]
 
 
 def test_settings_persist_and_can_be_restored(window, user, tmp_path):
@@ -384,7 +428,7 @@ def test_settings_persist_and_can_be_restored(window, user, tmp_path):
     assert window.minimumSizeHint().width() <= 800
     assert window.minimumSizeHint().height() <= 560
     user.choose("defaults")
-    assert window.preferences == Preferences()
+    assert window.controller.preferences == Preferences()
     user.until(lambda: window.palette().window().color().lightness() > 150)
 
 

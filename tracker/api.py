@@ -5,17 +5,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tracker.errors import ModelError, RaftrackError, SourceError
+from tracker.appearance.still import ImageFit, StillFitter
+from tracker.appearance.tuning import FACE
+from tracker.core.errors import ModelError, RaftrackError, SourceError
+from tracker.core.results import Face, Pose, Result
+from tracker.core.settings import ALGORITHMS, Settings
 from tracker.fitting.fitters import FITTERS
 from tracker.model.aam import Model
 from tracker.model.file import load_model, shipped_model
 from tracker.pipeline.loop import step
 from tracker.sources.address import Address
-from tracker.tracking.results import Face, Pose, Result
-from tracker.tracking.settings import ALGORITHMS, Settings
-from tracker.tracking.still import ImageFit, StillFitter
 from tracker.tracking.tracker import Tracker, as_grey, check_trackable
-from tracker.tracking.tuning import FACE
 
 __all__ = [
     "ALGORITHMS", "Face", "ImageFit", "Model", "ModelError", "Pose", "RaftrackError", "Result", "Settings",

@@ -1,11 +1,15 @@
 """Where the shipped files are, and writing a file so that it is either whole or untouched."""
 
+import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from tracker.errors import OutputError
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tracker.core.errors import OutputError
 
 _PACKAGE = Path(__file__).resolve().parent
 _ROOT = _PACKAGE if (_PACKAGE / "models").is_dir() else _PACKAGE.parent  # a wheel, or a checkout
@@ -32,3 +36,10 @@ def write_atomically(path: Path, content: bytes) -> None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def write_arrays(path: Path, arrays: Mapping[str, ArrayLike], compress: bool = False) -> None:
+    """An `.npz` of plain arrays, written atomically."""
+    buffer = io.BytesIO()
+    (np.savez_compressed if compress else np.savez)(buffer, allow_pickle=False, **arrays)
+    write_atomically(path, buffer.getvalue())

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from tracker.errors import RaftrackError
+from tracker.core.errors import RaftrackError
 
 
 def main() -> None:

@@ -1,8 +1,9 @@
-"""The commands, gathered. Each imports its machinery only when it runs, so that the others start fast."""
+"""The commands, gathered."""
 
 from collections.abc import Callable
 from importlib.metadata import version
 
+import cv2
 import typer
 
 from tracker.cli import models, track, window
@@ -24,5 +25,6 @@ def run(arguments: list[str]) -> None:
     if arguments == ["--version"]:
         typer.echo(f"raftrack {version('raftrack')}")
         return
+    cv2.setNumThreads(1)  # its workers would only spin on pictures this small
     named = arguments and arguments[0] in ["-h", "--help", *(command.__name__ for command in COMMANDS)]
     app(arguments if named else ["window", *arguments], prog_name="raftrack")

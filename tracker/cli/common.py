@@ -6,21 +6,24 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from tempfile import TemporaryFile
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from tracker.errors import OutputError, RaftrackError
-
-if TYPE_CHECKING:
-    from tracker.model.aam import Model
-    from tracker.tracking.settings import Settings
+from tracker.core.errors import OutputError, RaftrackError
+from tracker.core.settings import ALGORITHMS, Settings
+from tracker.files import writing
+from tracker.model.aam import Model
+from tracker.model.file import load_model
+from tracker.pipeline.warmup import is_compiled
+from tracker.tracking.tracker import check_trackable
 
 SOURCE_HELP = "A video, an image, a folder of frames, camera:N, a stream URL, or demo."
 Algorithm = Annotated[
-    str | None, typer.Option(metavar="NAME", help="raf-interp (the default), raf-blur, aam-sic, aam-po or network.")
+    str | None, typer.Option(metavar="NAME", help=f"{', '.join(ALGORITHMS)}; the first is the default.")
 ]
 ModelFile = Annotated[Path | None, typer.Option("--model", metavar="FILE", help="A model from `train` or `calibrate`.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace results that exist.")]
@@ -57,28 +60,19 @@ def stop_on_interrupt() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
-def settings_from(**options: Any) -> "Settings":
-    from tracker.tracking.settings import Settings
-
+def settings_from(**options: Any) -> Settings:
     try:
         return Settings(**{name: value for name, value in options.items() if value is not None})
     except ValueError as error:
         raise RaftrackError(str(error)) from error
 
 
-def model_from(path: Path | None) -> "Model | None":
-    from tracker.model.file import load_model
-    from tracker.tracking.tracker import check_trackable
-
+def model_from(path: Path | None) -> Model | None:
     return check_trackable(load_model(path)) if path else None
 
 
 def check_free(path: Path, overwrite: bool) -> None:
     """Fail before the work, not after it."""
-    from tempfile import TemporaryFile
-
-    from tracker.files import writing
-
     with writing(path):
         if path.is_dir():
             raise OutputError(f"{path} is a folder; name a file")
@@ -89,7 +83,5 @@ def check_free(path: Path, overwrite: bool) -> None:
 
 
 def announce_compiling() -> None:
-    from tracker.pipeline.warmup import is_compiled
-
     if not is_compiled() and sys.stderr.isatty():
         say("Compiling the fitters for this computer. This happens once.")

@@ -6,8 +6,17 @@ from typing import Annotated
 
 import typer
 
+from tracker.appearance.build import Recipe
 from tracker.cli import common
-from tracker.errors import SourceError
+from tracker.core.errors import SourceError
+from tracker.model.file import save_model
+from tracker.pipeline.calibration import Calibration
+from tracker.pipeline.loop import step
+from tracker.sources.address import Address
+from tracker.tracking.tracker import Tracker
+from tracker.training.aam.build import train_model
+from tracker.training.aam.portrait import save_portrait
+from tracker.training.labels.dataset import find_examples
 
 Out = Annotated[Path, typer.Option(metavar="FILE", help="The model file to write.")]
 MODES_HELP = "A count, or below 1 a share of the variance."
@@ -27,11 +36,6 @@ def train(
     overwrite: common.Overwrite = False,
 ) -> None:
     """Build an AAM from labelled images, with any scheme of points."""
-    from tracker.model.file import save_model
-    from tracker.training.build import Recipe, train_model
-    from tracker.training.dataset import find_examples
-    from tracker.training.portrait import save_portrait
-
     recipe = Recipe(width, shape_modes, appearance_modes)
     for path in filter(None, (out, picture)):
         common.check_free(path, overwrite)
@@ -54,22 +58,14 @@ def calibrate(
     overwrite: common.Overwrite = False,
 ) -> None:
     """Learn one face close up, to track it far away. A camera runs until each pose is covered, or Ctrl-C."""
-    from tracker.model.file import save_model
-    from tracker.pipeline.loop import step
-    from tracker.pipeline.process import slim_process
-    from tracker.sources.address import Address
-    from tracker.tracking.tracker import Tracker
-    from tracker.training.calibration import Calibration
-
     common.check_free(out, overwrite)
-    slim_process()
     common.announce_compiling()
     tracker, calibration, damage = Tracker(), Calibration(), None
     with Address.parse(source).open() as frames, common.stop_on_interrupt() as stop, common.progress_bars() as bars:
         task = bars.add_task("calibrating", total=max_frames or frames.length)
         try:
             for frame in islice(frames, max_frames):
-                calibration.add(frame.grey, step(tracker, frames, frame))
+                calibration.write(frame, step(tracker, frames, frame))
                 bars.update(task, advance=1, description=calibration.instruction if frames.live else None)
                 if stop.is_set() or (frames.live and not calibration.missing):
                     break
@@ -92,13 +88,11 @@ def experiment(
     overwrite: common.Overwrite = False,
 ) -> None:
     """Repeat the paper's experiment, and the studies that it left open."""
-    from tracker.experiment.report import FILES, write_report
+    from tracker.experiment.report import FILES, write_report  # here, since matplotlib is slow to import
     from tracker.experiment.studies import Experiment
-    from tracker.pipeline.process import slim_process
 
     for name in FILES:
         common.check_free(out_dir / name, overwrite)
-    slim_process()
     common.announce_compiling()
     work = Experiment(folder, quick)
     with common.progress_bars() as bars:

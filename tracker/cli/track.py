@@ -1,21 +1,27 @@
 """`raftrack track`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from rich.progress import TaskID
 
 from tracker.cli import common
-from tracker.errors import RaftrackError
-
-if TYPE_CHECKING:
-    from tracker.pipeline.job import Job, Outcome
+from tracker.cli.live_options import with_live_options
+from tracker.core.errors import RaftrackError
+from tracker.outputs.registry import FORMATS
+from tracker.pipeline.batch import distinct_stems, run_batch
+from tracker.pipeline.job import Job, Outcome
+from tracker.sources.address import Address
 
 INTERRUPTED = 130
+FORMAT_HELP = "{}; may be repeated. The default is csv. These save pictures: {}.".format(
+    ", ".join(FORMATS), ", ".join(name for name, writer in FORMATS.items() if writer.saves_pictures)
+)
 
 
+@with_live_options
 def track(
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=common.SOURCE_HELP)],
     out_dir: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go, named after each source.")],
@@ -30,33 +36,18 @@ def track(
     no_keyframes: Annotated[
         bool, typer.Option("--no-keyframes", help="Run the fitter bare, from the first shape.")
     ] = False,
-    formats: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--format",
-            metavar="NAME",
-            help="csv (default), openpose, pts, imglab or overlay; may be repeated. The last two save pictures.",
-        ),
-    ] = None,
+    formats: Annotated[list[str] | None, typer.Option("--format", metavar="NAME", help=FORMAT_HELP)] = None,
     intrinsics: Annotated[
         tuple[float, float, float, float] | None,
         typer.Option(metavar="FX FY CX CY", help="The camera's, in pixels, for head pose."),
     ] = None,
-    opentrack: Annotated[
-        bool, typer.Option("--opentrack", help="Send head pose to opentrack on this computer.")
-    ] = False,
-    opentrack_to: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Send it to this address.")] = None,
     jobs: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Sources to track at once.")] = 1,
     overwrite: common.Overwrite = False,
     resume: Annotated[bool, typer.Option("--resume", help="Skip sources whose results are complete.")] = False,
+    *,
+    targets: Mapping[str, str],
 ) -> None:
     """Track faces without a window. Ctrl-C ends a camera's run and keeps its result."""
-    from tracker.outputs.formats import FORMATS
-    from tracker.pipeline.batch import distinct_stems
-    from tracker.pipeline.job import Job
-    from tracker.pipeline.process import slim_process
-    from tracker.sources.address import Address
-
     if unknown := [name for name in formats or [] if name not in FORMATS]:
         raise RaftrackError(f"no format is called {unknown[0]!r}; choose from {', '.join(FORMATS)}")
     if overwrite and resume:
@@ -69,18 +60,17 @@ def track(
         keyframes=not no_keyframes,
         intrinsics=intrinsics,
     )
-    loaded, target = common.model_from(model), opentrack_to or ("" if opentrack else None)
+    loaded = common.model_from(model)
     addresses = list(
         {address.path or address.url or address.name: address for address in map(Address.parse, sources)}.values()
     )
     work = [
-        Job(address, stem, out_dir, settings, loaded, tuple(formats or ["csv"]), max_frames, overwrite, resume, target)
+        Job(address, stem, out_dir, settings, loaded, tuple(formats or ["csv"]), max_frames, overwrite, resume, targets)
         for address, stem in zip(addresses, distinct_stems(addresses), strict=True)
     ]
     for job in work:
         if job.stem != job.address.stem:
             common.say(f"{job.address.name} shares its name with another source; its results are named {job.stem}")
-    slim_process()
     common.announce_compiling()
     outcomes = _run(work, jobs)
     unfinished = len(work) - sum(not outcome.stopped for outcome in outcomes)
@@ -89,9 +79,7 @@ def track(
     raise typer.Exit(INTERRUPTED if unfinished else int(any(outcome.error for outcome in outcomes)))
 
 
-def _run(work: Sequence["Job"], processes: int) -> list["Outcome"]:
-    from tracker.pipeline.batch import run_batch
-
+def _run(work: Sequence[Job], processes: int) -> list[Outcome]:
     outcomes: list[Outcome] = []
     tasks: dict[int, TaskID] = {}
     with common.stop_on_interrupt() as stop, common.progress_bars() as bars:
@@ -113,7 +101,7 @@ def _run(work: Sequence["Job"], processes: int) -> list["Outcome"]:
     return outcomes
 
 
-def _summary(outcomes: Sequence["Outcome"], unfinished: int, folder: Path) -> str:
+def _summary(outcomes: Sequence[Outcome], unfinished: int, folder: Path) -> str:
     frames, tracked = sum(outcome.frames for outcome in outcomes), sum(outcome.tracked for outcome in outcomes)
     failed, skipped = sum(bool(outcome.error) for outcome in outcomes), sum(outcome.skipped for outcome in outcomes)
     done = sum(not (outcome.error or outcome.skipped or outcome.stopped) for outcome in outcomes)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tracker.appearance.build import Recipe, build_model
+from tracker.appearance.still import StillFitter
 from tracker.experiment import trials
 from tracker.fitting.fitters import FITTERS
 from tracker.model.aam import Model
 from tracker.sources.images import read_grey
-from tracker.tracking.still import StillFitter
-from tracker.training.build import Recipe, build_model
 
 WIDTHS = (100, 120, 140, 160, 180, 200)
 FACTORS = (2, 3, 5, 8, 10, 15, 20, 25, 30)

@@ -7,12 +7,12 @@ from time import perf_counter
 import cv2
 import numpy as np
 
-from tracker.errors import LabelError
+from tracker.appearance.still import StillFitter
+from tracker.core.errors import LabelError
 from tracker.model.geometry import compose, fit_similarity, invert, reduction, similarity, transform
 from tracker.sources.images import read_grey
-from tracker.tracking.still import StillFitter
-from tracker.training.build import complete
-from tracker.training.dataset import find_examples
+from tracker.training.aam.build import complete
+from tracker.training.labels.dataset import find_examples
 
 ITERATIONS = 40
 STARTS = 2  # a test image

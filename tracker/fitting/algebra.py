@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tracker.jit import inlined, kernel
-from tracker.simd import BLOCK, LANES, item, load, store, total, zeros
+from tracker.core.jit import inlined, kernel
+from tracker.core.simd import BLOCK, LANES, item, load, store, total, zeros
 
 CHUNK = 96  # rows multiplied at a time, so that they stay in the first-level cache
 # A product is summed in two tiles of four vectors at once: side by side if a block has room, which saves loads.

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from tracker.core.simd import aligned, padded
 from tracker.model.aam import Model
 from tracker.model.geometry import compose, invert
 from tracker.model.mesh import Canvas
 from tracker.model.warp import carry
-from tracker.simd import aligned, padded
 
 SIMILARITY = 4  # leading parameters: changes of scale, angle, x and y, in the face's own frame
 LIGHTS = 4  # leading textures: the mean (whose weight is the gain), a constant and two ramps
@@ -86,7 +86,7 @@ class Level:
         channels = aligned(stack.size).reshape(stack.shape)
         channels[:] = stack
         return Basis(
-            mean, modes, mesh.triangles, self.trust, canvas.vertices, channels, canvas.owner, canvas.weights,
+            mean, modes, mesh.triangles, self.trust.copy(), canvas.vertices, channels, canvas.owner, canvas.weights,
             float(canvas.width), (canvas.from_face[0, 2], canvas.from_face[1, 2]),
         )  # fmt: skip
 

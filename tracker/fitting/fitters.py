@@ -7,12 +7,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from tracker.core.jit import kernel
 from tracker.fitting import solver
 from tracker.fitting.basis import Basis, Level, aligned_zeros
 from tracker.fitting.reduce import reduce_region
 from tracker.fitting.rows import System, shape_of
 from tracker.fitting.solver import Prior, Schedule
-from tracker.jit import kernel
 from tracker.model.aam import Model
 from tracker.model.geometry import bounds, compose, invert, reduction, scale_of, transform
 
@@ -44,13 +44,13 @@ class Workspace:
     def __init__(self) -> None:
         self.system = System(*(aligned_zeros(shape) for shape in ((0, 0), (0,), (0,), (0, 0))))
         self.age = 0  # fits since it was prepared
-        self.prepared = False  # set it to False whenever the basis or the prior's centre changes
+        self.prior: Prior | None = None  # for which `system` still holds the Hessian; a new basis brings a new prior
 
     def reserve(self, rows: int, size: int) -> System:
         if len(self.system.rows) < rows or len(self.system.hessian) != size:
             rows += rows // 4
             self.system = System(*(aligned_zeros(shape) for shape in ((rows, size), (rows,), (rows,), (size, size))))
-            self.prepared = False
+            self.prior = None
         return self.system
 
 
@@ -115,13 +115,13 @@ class GaussNewton:
         system = workspace.reserve(
             pixels.size if self.method < solver.SIMULTANEOUS else basis.owner.size, len(parameters)
         )
-        parameters = parameters.copy()
+        parameters, prepared = parameters.copy(), workspace.prior is prior
         shape, residual, iterations = solver.solve(
-            self.method, pixels, basis, prior, schedule, system, workspace.prepared, placement, parameters
+            self.method, pixels, basis, prior, schedule, system, prepared, placement, parameters
         )
-        workspace.age = workspace.age + 1 if workspace.prepared else 1
+        workspace.age = workspace.age + 1 if prepared else 1
         fresh = self.method == solver.PROJECT_OUT or workspace.age < schedule.lasts
-        workspace.prepared = fresh and residual < math.inf
+        workspace.prior = prior if fresh and residual < math.inf else None
         placement = _to_frame(placement, left, top, factor)
         return Fit(placement, parameters, shape, residual, iterations, Region(pixels, left, top, factor))
 

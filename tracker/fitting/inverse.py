@@ -5,12 +5,12 @@ The Jacobian is taken at the mean shape, and the inverted increment is composed 
 
 import numpy as np
 
+from tracker.core.jit import kernel
+from tracker.core.simd import LANES, load, store
 from tracker.fitting.algebra import dot
 from tracker.fitting.basis import Basis
 from tracker.fitting.rows import System, appearance_of, mix, shape_columns, triangle_at
-from tracker.jit import kernel
 from tracker.model.warp import between
-from tracker.simd import LANES, load, store
 
 
 @kernel

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from tracker.core.jit import kernel
+from tracker.core.simd import LANES, load, store
 from tracker.fitting.basis import Basis
 from tracker.fitting.rows import ONE, System, appearance_of, mix, scale_row, shape_columns, texel_slopes, triangle_at
-from tracker.jit import kernel
-from tracker.simd import LANES, load, store
 
 MIN_COVER = 0.6  # a pixel that the model covers less than this shows mostly something else
 HALF = np.float32(0.5)

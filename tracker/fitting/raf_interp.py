@@ -5,10 +5,10 @@ The work is split into short passes over the pixels, so that the processor can o
 
 import numpy as np
 
+from tracker.core.jit import kernel
+from tracker.core.simd import LANES, item, load, store, total, zeros
 from tracker.fitting.basis import Basis
 from tracker.fitting.rows import Pixels, System, corners, mix, shape_columns, texel_slopes
-from tracker.jit import kernel
-from tracker.simd import LANES, item, load, store, total, zeros
 
 
 @kernel

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tracker.jit import inlined, kernel
-from tracker.simd import LANES, choose, item, lane_numbers, load, store, total, zeros
+from tracker.core.jit import inlined, kernel
+from tracker.core.simd import LANES, choose, item, lane_numbers, load, store, total, zeros
 
 MAX_ROWS = 6  # rows read for each reduced pixel; more costs memory traffic and changes little
 NARROW = 6  # up to this factor, it is quicker to sum from every column and to keep a few of the sums

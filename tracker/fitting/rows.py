@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tracker.core.jit import inlined, inner, kernel
+from tracker.core.simd import LANES, load, store
 from tracker.fitting.algebra import dot
 from tracker.fitting.basis import Basis
-from tracker.jit import inlined, inner, kernel
 from tracker.model.warp import locate
-from tracker.simd import LANES, load, store
 
 ONE = np.float32(1)
 Index = int | np.uint32  # numba tests a signed index for being negative on every use

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tracker.core.jit import inner, kernel
+from tracker.core.simd import item
 from tracker.fitting.algebra import back_substitute, cholesky, dot, gram, weighted_sum
 from tracker.fitting.basis import SIMILARITY, Basis
 from tracker.fitting.inverse import template_rows, warped_residuals
 from tracker.fitting.raf_blur import blur_rows
 from tracker.fitting.raf_interp import interp_rows
 from tracker.fitting.rows import Pixels, System, pixels_under, set_similarity_columns, shape_of
-from tracker.jit import inner, kernel
-from tracker.simd import item
 
 INTERP, BLUR, SIMULTANEOUS, PROJECT_OUT = range(4)
 MIN_PIXELS = 8  # fewer under the mesh cannot hold a face
@@ -34,6 +34,7 @@ class Schedule(NamedTuple):
     noise: float  # of one pixel, in units of the face's contrast: how much the image counts against the priors
     outlier: float  # residuals beyond this count less and less
     lasts: int  # fits for which a Hessian may be kept while the mesh hardly moves; 0 rebuilds it at every step
+    inertia: float = 1.0  # how much of the prior's inertia holds: less as frames come further apart
 
 
 @inner
@@ -79,12 +80,12 @@ def _influence(system: System, count: int, outlier: float, pulls: np.ndarray) ->
 
 
 @inner
-def _factorise(hessian: np.ndarray, weight: np.float32, prior: Prior, factor: np.ndarray) -> bool:
+def _factorise(hessian: np.ndarray, weight: np.float32, prior: Prior, inertia: np.float32, factor: np.ndarray) -> bool:
     precision = prior.precision
     for i in range(len(factor)):
         for j in range(len(factor)):
             factor[i, j] = weight * hessian[i, j] + precision[i, j]
-        factor[i, i] = factor[i, i] * np.float32(1 + 1e-5) + prior.inertia[i]  # float32's rounding, on the safe side
+        factor[i, i] = factor[i, i] * np.float32(1 + 1e-5) + inertia * prior.inertia[i]  # on the safe side of rounding
     return cholesky(factor)
 
 
@@ -128,7 +129,7 @@ def solve(
         template_rows(jacobian, prior.centre[shapes:], basis, system)
     factor, pulls = np.empty((size, size), np.float32), np.empty(len(system.residuals), np.float32)
     step, travelled, away = np.empty(size, np.float32), np.zeros(size, np.float32), np.empty(size, np.float32)
-    residual, drift, iteration = np.inf, 0.0, 0
+    residual, drift, iteration, inertia = np.inf, 0.0, 0, np.float32(schedule.inertia)
     while iteration < schedule.iterations:
         scale = np.hypot(placement[0, 0], placement[1, 0])
         if method < SIMULTANEOUS:
@@ -152,13 +153,14 @@ def solve(
         if rebuild:
             gram(system.rows, count, system.hessian)
             prepared, drift = True, 0.0
-        if (rebuild or not iteration) and not _factorise(system.hessian, weight, prior, factor):
+        if (rebuild or not iteration) and not _factorise(system.hessian, weight, prior, inertia, factor):
             return shape, np.inf, iteration
         weighted_sum(system.rows, count, pulls, step)
         for i in range(size):
             away[i] = parameters[i] - prior.centre[i]
         for i in range(size):
-            step[i] = weight * step[i] - dot(prior.precision, i * size, away, 0, size) - prior.inertia[i] * travelled[i]
+            step[i] = weight * step[i] - dot(prior.precision, i * size, away, 0, size)
+            step[i] -= inertia * prior.inertia[i] * travelled[i]
         back_substitute(factor, step)
         if not abs(step[0]) + abs(step[1]) < MAX_GROWTH:
             return shape, np.inf, iteration

@@ -1,24 +1,21 @@
-"""Actions that hold no state of their own: `refresh` sets them from the window's."""
+"""Actions that hold no state of their own: `refresh` sets them from the controller's."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from tracker.errors import RaftrackError
-from tracker.gui.events import Notice
-
-if TYPE_CHECKING:
-    from tracker.gui.window import Window
+from tracker.core.errors import RaftrackError
+from tracker.gui.controller import Controller
 
 Key = QKeySequence.StandardKey
 
 
 class Actions:
-    def __init__(self, window: "Window") -> None:
-        self._window = window
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
         self.named: dict[str, QAction] = {}
         self._checks: dict[str, Callable[[], bool]] = {}
         self._enablers: dict[str, Callable[[], object]] = {}
@@ -56,50 +53,55 @@ class Actions:
         try:
             work()
         except RaftrackError as error:
-            self._window.notify(Notice(str(error), error=True))
+            self._controller.notify(str(error), error=True)
         self.refresh()
 
     def switch(self, menu: QMenu, name: str, text: str, keys: str, tip: str, **more: Any) -> None:
         """An action for one of the on/off preferences."""
-        window = self._window
+        controller = self._controller
         self.add(
             menu,
             name,
             text,
-            lambda on: window.change(**{name: on}),
+            lambda on: controller.change(**{name: on}),
             keys,
             tip,
-            checked=lambda: getattr(window.preferences, name),
+            checked=lambda: getattr(controller.preferences, name),
             **more,
         )
 
     def choice(self, menu: QMenu, field: str, value: str, text: str, keys: str | None = None, tip: str = "") -> QAction:
-        window = self._window
+        controller = self._controller
         return self.add(
             menu,
             value,
             text,
-            lambda _: window.change(**{field: value}),
+            lambda _: controller.change(**{field: value}),
             keys,
             tip,
-            checked=lambda: getattr(window.preferences, field) == value,
+            checked=lambda: getattr(controller.preferences, field) == value,
         )
 
     def member(
         self, menu: QMenu, field: str, value: str, text: str, keys: str | None, order: Any, least: int = 0
     ) -> None:
         """An action for whether a preference's list holds `value`."""
-        window = self._window
+        controller = self._controller
 
         def toggle(on: bool) -> None:
             chosen = tuple(
-                item for item in order if (on if item == value else item in getattr(window.preferences, field))
+                item for item in order if (on if item == value else item in getattr(controller.preferences, field))
             )
             if len(chosen) >= least:
-                window.change(**{field: chosen})
+                controller.change(**{field: chosen})
 
         self.add(
-            menu, f"{field} {value}", text, toggle, keys, checked=lambda: value in getattr(window.preferences, field)
+            menu,
+            f"{field} {value}",
+            text,
+            toggle,
+            keys,
+            checked=lambda: value in getattr(controller.preferences, field),
         )
 
     def refresh(self) -> None:

@@ -1,7 +1,7 @@
 """Choosing a camera, and what to export."""
 
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -17,28 +17,11 @@ from PySide6.QtWidgets import (
 )  # fmt: skip
 
 from tracker.gui.preferences import Preferences
+from tracker.outputs.registry import FORMATS
 from tracker.sources.camera import BACKENDS, list_cameras
 
 MODES = [(320, 240, 30), (640, 480, 30), (640, 480, 60), (1280, 720, 30), (1280, 720, 60), (1920, 1080, 30)]
 UNLISTED = 4  # indices offered even if the system lists nothing there
-FORMAT_NAMES = {
-    "csv": "CSV, with OpenFace's columns",
-    "overlay": "Video with the overlay",
-    "openpose": "OpenPose JSON, a file a frame",
-    "pts": "iBUG .pts, a file a frame",
-    "imglab": "dlib imglab XML, with the frames as JPEG",
-}
-
-
-def remembered_camera(preferences: Preferences) -> int:
-    """The index that the last camera has now; else that of the first camera; else the last index, listed or not."""
-    cameras = list_cameras(preferences.camera_backend)
-    if cameras.get(preferences.camera, "") == preferences.camera_name and (
-        preferences.camera_name or preferences.camera
-    ):
-        return preferences.camera
-    same = [index for index, name in cameras.items() if name == preferences.camera_name]
-    return min(same or cameras, default=preferences.camera)
 
 
 class Form(QDialog):
@@ -81,18 +64,19 @@ class CameraDialog(Form):
             self.camera.addItem(f"{index}: {self._names.get(index, 'not listed')}", index)
         self.camera.setCurrentIndex(max(self.camera.findData(self._preferences.camera), 0))
 
-    def chosen(self) -> Preferences:
+    def chosen(self) -> dict[str, Any]:
+        """The preferences that change."""
         index, (width, height, rate) = self.camera.currentData(), self._modes[self.mode.currentIndex()]
-        return replace(
-            self._preferences, camera=index, camera_name=self._names.get(index, ""), camera_width=width,
-            camera_height=height, camera_rate=rate, camera_backend=self.backend.currentText(),
-        )  # fmt: skip
+        return {
+            "camera": index, "camera_name": self._names.get(index, ""), "camera_width": width, "camera_height": height,
+            "camera_rate": rate, "camera_backend": self.backend.currentText(),
+        }  # fmt: skip
 
 
 class ExportDialog(Form):
     def __init__(self, parent: QWidget, folder: str) -> None:
         super().__init__(parent, "Export")
-        self.formats = {name: QCheckBox(text, checked=name == "csv") for name, text in FORMAT_NAMES.items()}
+        self.formats = {name: QCheckBox(writer.title, checked=name == "csv") for name, writer in FORMATS.items()}
         self.folder, browse, row = QLineEdit(folder, accessibleName="Folder"), QPushButton("&Browse…"), QHBoxLayout()
         browse.clicked.connect(
             lambda: self.folder.setText(QFileDialog.getExistingDirectory(self, "Export to") or self.folder.text())

@@ -5,7 +5,7 @@ import threading
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
 
-from tracker.gui.events import Notice
+from tracker.pipeline.events import Notice
 from tracker.pipeline.job import Job, Outcome, run_job
 
 REPORT_EVERY = 10  # frames

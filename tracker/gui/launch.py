@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 
-from tracker.errors import RaftrackError
+from tracker.core.errors import RaftrackError
 from tracker.model.aam import Model
 
 DEBIAN_PACKAGES = "libxcb-cursor0 libxkbcommon-x11-0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libegl1"
@@ -29,7 +29,6 @@ def launch(source: str | None, algorithm: str | None, model: Model | None) -> in
         raise RaftrackError(f"cannot load Qt ({error}); {LIBRARY_ADVICE}") from error
     from tracker.gui.preferences import PreferenceFile, default_path
     from tracker.gui.window import Window
-    from tracker.pipeline.process import slim_process
 
     complaints: list[str] = []
 
@@ -42,11 +41,10 @@ def launch(source: str | None, algorithm: str | None, model: Model | None) -> in
     qInstallMessageHandler(note)
     application = QApplication(["raftrack"])
     qInstallMessageHandler(None)
-    slim_process()
     window = Window(PreferenceFile(default_path()), model)
     if algorithm:
-        window.change(algorithm=algorithm)
-    window.open_source(source)
+        window.controller.change(algorithm=algorithm)
+    window.controller.open_source(source)
     window.show()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: window.shut_down())

@@ -5,12 +5,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
-from tracker.gui.lanes import LaneView
+from tracker.appearance.inside import Inside
 from tracker.gui.picture import grey_image
 from tracker.gui.plot import Plot
 from tracker.gui.stage import plain_label
-from tracker.tracking.inside import Inside
-from tracker.training.calibration import STEPS
+from tracker.pipeline.calibration import STEPS
+from tracker.pipeline.lanes import LaneView
 
 
 def _enlarge(widget: QWidget, factor: float) -> None:

@@ -6,13 +6,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QWidget
 
-from tracker.gui.events import Snapshot
-from tracker.gui.lanes import LaneView
+from tracker.core.results import Face
+from tracker.core.settings import default_camera
 from tracker.gui.theme import STAGE
 from tracker.model.geometry import invert, transform
 from tracker.outputs.marks import marks
-from tracker.tracking.pose import default_camera
-from tracker.tracking.results import Face
+from tracker.pipeline.events import Snapshot
+from tracker.pipeline.lanes import LaneView
 
 ZOOM_SPAN = 2.0  # face widths across the view's shorter side
 ZOOM_EASE = 0.15  # the share of the way to the face that the zoomed view moves in a frame

@@ -5,8 +5,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from tracker.gui.history import LENGTH
 from tracker.outputs.marks import BLUE, GREEN, ORANGE, SKY, VERMILION
+from tracker.pipeline.history import LENGTH
 
 
 class Plot(QWidget):

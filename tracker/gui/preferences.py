@@ -1,17 +1,18 @@
-"""The window's settings, kept as JSON in the user's configuration folder. No Qt."""
+"""The window's settings, kept as JSON in the user's configuration folder."""
 
 import json
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import platformdirs
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from tracker import limits
+from tracker.core import limits
+from tracker.core.settings import ALGORITHMS, Settings
 from tracker.files import write_atomically, writing
-from tracker.outputs.opentrack import DEFAULT_TARGET
-from tracker.sources.camera import BACKENDS, CameraMode
-from tracker.tracking.settings import ALGORITHMS, Settings
+from tracker.outputs.registry import SENDERS
+from tracker.sources.camera import BACKENDS, CameraMode, list_cameras
 
 VERSION = 1
 THEMES = ("system", "light", "dark")
@@ -23,27 +24,50 @@ def default_path() -> Path:
     return platformdirs.user_config_path("raftrack", appauthor=False) / "settings.json"
 
 
-@dataclass(frozen=True)
-class Preferences:
-    algorithm: str = ALGORITHMS[0]
-    downscale: int = 0  # 0 follows the face's size
+def _among(allowed: Collection[str]) -> AfterValidator:
+    def check(value: str) -> str:
+        if value not in allowed:
+            raise ValueError(f"not one of {allowed}")
+        return value
+
+    return AfterValidator(check)
+
+
+def _distinct(values: tuple[str, ...]) -> tuple[str, ...]:
+    if len(set(values)) < len(values):
+        raise ValueError("repeats a value")
+    return values
+
+
+Algorithm = Annotated[str, _among(ALGORITHMS)]
+Pixels = Annotated[int, Field(ge=1, lt=10_000)]
+
+
+class Preferences(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True)
+
+    algorithm: Algorithm = ALGORITHMS[0]
+    downscale: Annotated[int, Field(ge=0, le=MAX_SLIDER)] = 0  # 0 follows the face's size
     keyframes: bool = True
-    max_faces: int = 1
-    compared: tuple[str, ...] = ("raf-interp", "aam-sic")
-    layers: tuple[str, ...] = ("points", "contours", "pupils", "inset")
+    max_faces: Annotated[int, Field(ge=1, le=limits.MAX_FACES)] = 1
+    compared: Annotated[tuple[Algorithm, ...], Field(min_length=2), AfterValidator(_distinct)] = (
+        "raf-interp",
+        "aam-sic",
+    )
+    layers: tuple[Annotated[str, _among(LAYERS)], ...] = ("points", "contours", "pupils", "inset")
     mirror: bool = True
     zoom: bool = False
     details: bool = False
     loop: bool = False
-    theme: str = "system"
-    camera: int = 0
+    theme: Annotated[str, _among(THEMES)] = "system"
+    camera: Annotated[int, Field(ge=0, lt=1000)] = 0
     camera_name: str = ""  # indices shift when devices come and go
-    camera_width: int = CameraMode.width
-    camera_height: int = CameraMode.height
-    camera_rate: int = CameraMode.rate
-    camera_backend: str = CameraMode.backend
-    opentrack: str = DEFAULT_TARGET
-    folder: str = field(default_factory=lambda: str(platformdirs.user_videos_path() / "raftrack"))
+    camera_width: Pixels = CameraMode.width
+    camera_height: Pixels = CameraMode.height
+    camera_rate: Annotated[int, Field(ge=1, lt=1000)] = CameraMode.rate
+    camera_backend: Annotated[str, _among(BACKENDS)] = CameraMode.backend
+    targets: dict[str, str] = {name: sender.default_target() for name, sender in SENDERS.items()}  # stored flat
+    folder: str = Field(default_factory=lambda: str(platformdirs.user_videos_path() / "raftrack"))
     recent: tuple[str, ...] = ()  # files only: a stream's address may hold a password
     geometry: str = ""
 
@@ -61,22 +85,15 @@ class Preferences:
         return CameraMode(self.camera_width, self.camera_height, self.camera_rate, self.camera_backend)
 
 
-ALLOWED: dict[str, Any] = {
-    "algorithm": ALGORITHMS, "compared": ALGORITHMS, "layers": LAYERS, "theme": THEMES, "camera_backend": BACKENDS,
-    "downscale": range(MAX_SLIDER + 1), "max_faces": range(1, limits.MAX_FACES + 1), "camera": range(1000),
-    "camera_width": range(1, 10_000), "camera_height": range(1, 10_000), "camera_rate": range(1, 1000),
-}  # fmt: skip
-
-
-def _valid(name: str, value: object, default: object) -> bool:
-    items = value if isinstance(value, tuple) else (value,)
-    if type(value) is not type(default) or (
-        isinstance(value, tuple) and not all(isinstance(item, str) for item in items)
+def remembered_camera(preferences: Preferences) -> int:
+    """The index that the last camera has now; else that of the first camera; else the last index, listed or not."""
+    cameras = list_cameras(preferences.camera_backend)
+    if cameras.get(preferences.camera, "") == preferences.camera_name and (
+        preferences.camera_name or preferences.camera
     ):
-        return False
-    return all(item in ALLOWED.get(name, items) for item in items) and (
-        name != "compared" or len(set(items)) == len(items) >= 2
-    )
+        return preferences.camera
+    same = [index for index, name in cameras.items() if name == preferences.camera_name]
+    return min(same or cameras, default=preferences.camera)
 
 
 class PreferenceFile:
@@ -94,20 +111,19 @@ class PreferenceFile:
             return defaults
         except (OSError, ValueError, AttributeError, RecursionError):
             self._damaged, self.complaint = True, f"{self.path} is damaged; the default settings are in use"
-        known: dict[str, Any] = {
-            f.name: tuple(v) if isinstance(v := self._stored[f.name], list) else v
-            for f in fields(defaults)
-            if f.name in self._stored
-        }
-        if wrong := [name for name, value in known.items() if not _valid(name, value, getattr(defaults, name))]:
-            self._damaged, self.complaint = True, f"{self.path}: the default is in use for {', '.join(wrong)}"
-        return Preferences(**{name: value for name, value in known.items() if name not in wrong})
+        known = {name: tuple(value) if isinstance(value, list) else value for name, value in self._stored.items()}
+        known["targets"] = {name: known.get(name, target) for name, target in defaults.targets.items()}
+        try:
+            return Preferences.model_validate(known)
+        except ValidationError as error:
+            wrong = dict.fromkeys(str(fault["loc"][0]) for fault in error.errors())
+        self._damaged, self.complaint = True, f"{self.path}: the default is in use for {', '.join(wrong)}"
+        return Preferences.model_validate({name: value for name, value in known.items() if name not in wrong})
 
     def save(self, preferences: Preferences) -> None:
         if self._damaged:
             with writing(self.path):
                 self.path.replace(self.path.with_suffix(".damaged.json"))
             self._damaged = False
-        write_atomically(
-            self.path, json.dumps({"version": VERSION} | self._stored | asdict(preferences), indent=2).encode()
-        )
+        values = preferences.model_dump(exclude={"targets"}) | preferences.targets
+        write_atomically(self.path, json.dumps({"version": VERSION} | self._stored | values, indent=2).encode())

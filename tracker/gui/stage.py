@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QStackedWidget, QVBoxLayout, QWidget
 
-from tracker.gui.events import Snapshot
+from tracker.core.settings import ALGORITHMS
 from tracker.gui.picture import Framing, PictureView
-from tracker.tracking.settings import ALGORITHMS
+from tracker.pipeline.events import Snapshot
 
 
 def plain_label(text: str = "", wrap: bool = False) -> QLabel:

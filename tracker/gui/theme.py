@@ -4,8 +4,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QToolButton
 
+from tracker.model.file import shipped_model
 from tracker.outputs.marks import BLUE, YELLOW
-from tracker.tracking.aligner import reference
 
 STAGE = QColor(22, 24, 28)  # behind the picture, in either theme
 ON_STYLE = f"QToolButton {{ background: rgb{BLUE}; color: white; border: 1px solid rgb{BLUE}; padding: 2px }}"
@@ -52,6 +52,6 @@ def icon() -> QIcon:
         painter.setBrush(QColor(*BLUE))
         painter.drawRoundedRect(QRectF(2, 2, 124, 124), 26, 26)
         painter.setBrush(QColor(*YELLOW))
-        for x, y in reference()[[*range(0, 17, 2), 30, 48, 58, 56, 54, 68, 69]] * 88 + (64, 58):
+        for x, y in shipped_model().mesh.reference[[*range(0, 17, 2), 30, 48, 58, 56, 54, 68, 69]] * 88 + (64, 58):
             painter.drawEllipse(QPointF(x, y), 6, 6)
     return QIcon(pixmap)

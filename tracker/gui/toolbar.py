@@ -4,8 +4,8 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QLabel, QSlider, QToolBar
 
+from tracker.core.settings import ALGORITHMS
 from tracker.gui.preferences import MAX_SLIDER, Preferences
-from tracker.tracking.settings import ALGORITHMS
 
 
 class Toolbar(QToolBar):

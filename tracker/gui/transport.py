@@ -7,10 +7,10 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QStyle, QToolButton, QWidget
 
-from tracker.gui.events import Snapshot
-from tracker.gui.history import LOST
 from tracker.gui.stage import plain_label
 from tracker.outputs.marks import VERMILION
+from tracker.pipeline.events import Snapshot
+from tracker.pipeline.history import LOST
 
 SPEEDS = {"0.25×": 0.25, "0.5×": 0.5, "1×": 1.0, "2×": 2.0, "4×": 4.0, "Fastest": math.inf}
 
@@ -56,12 +56,14 @@ class Timeline(QSlider):
 
 
 class Transport(QWidget):
+    speed_chosen = Signal(float)
+
     def __init__(self, back: QAction, play: QAction, forward: QAction, loop: QAction) -> None:
         super().__init__()
         self.timeline, self.position = Timeline(), plain_label()
         self.speed = QComboBox(toolTip="Playback speed ([ and ])", accessibleName="Speed")
         self.speed.addItems(list(SPEEDS))
-        self.speed.setCurrentText("1×")
+        self.speed.textActivated.connect(lambda text: self.speed_chosen.emit(SPEEDS[text]))
         self.position.setFixedWidth(self.fontMetrics().horizontalAdvance("00:00.00   00000 / 00000"))
         self.position.setAlignment(Qt.AlignmentFlag.AlignCenter)
         buttons = [QToolButton(autoRaise=True) for _ in range(4)]
@@ -72,6 +74,9 @@ class Transport(QWidget):
         row.setContentsMargins(8, 4, 8, 0)
         for widget in (*buttons[:3], self.timeline, self.position, self.speed, buttons[3]):
             row.addWidget(widget, int(widget is self.timeline))
+
+    def show_speed(self, speed: float) -> None:
+        self.speed.setCurrentIndex(list(SPEEDS.values()).index(speed))
 
     def show_position(self, snapshot: Snapshot, marks: bytearray) -> None:
         length = max(snapshot.length or 0, snapshot.number)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tracker.jit import inner, kernel
+from tracker.core.jit import inner, kernel
 
 
 def similarity(scale: float, angle: float, x: float, y: float) -> np.ndarray:
@@ -97,3 +97,30 @@ def invert(matrix: np.ndarray) -> np.ndarray:
     c, d = -matrix[1, 0] / determinant, matrix[0, 0] / determinant
     x, y = matrix[0, 2], matrix[1, 2]
     return np.array(((a, b, -a * x - b * y), (c, d, -c * x - d * y)))
+
+
+def angle_of(matrix: np.ndarray) -> float:
+    """Of a similarity, in radians, clockwise in the image."""
+    return math.atan2(matrix[1, 0], matrix[0, 0])
+
+
+def offset(first: np.ndarray, second: np.ndarray) -> float:
+    """How far apart two placements are, in face widths."""
+    (a, _, x), (b, _, y) = (first - second).tolist()
+    return math.sqrt((a * a + b * b) / 4 + x * x + y * y) / scale_of(first)
+
+
+@kernel
+def mean_distance(first: np.ndarray, second: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(first)):
+        total += np.sqrt((first[i, 0] - second[i, 0]) ** 2 + (first[i, 1] - second[i, 1]) ** 2)
+    return total / len(first)
+
+
+@kernel
+def mean_shift(before: np.ndarray, after: np.ndarray) -> tuple[float, float]:
+    x = y = 0.0
+    for i in range(len(before)):
+        x, y = x + after[i, 0] - before[i, 0], y + after[i, 1] - before[i, 1]
+    return x / len(before), y / len(before)

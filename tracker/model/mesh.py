@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tracker.jit import kernel
+from tracker.core.jit import kernel
 from tracker.model.geometry import similarity, transform
 from tracker.model.warp import carry, located, remap, triangulate
 
@@ -24,16 +24,21 @@ class Mesh:
     triangles: np.ndarray  # (t, 3) int32
 
     @classmethod
-    def around(cls, reference: np.ndarray, margin: float) -> "Mesh":
+    def around(cls, reference: np.ndarray, margin: float, meshed: np.ndarray | None = None) -> "Mesh":
+        """Over the points with these numbers, or over all."""
+        meshed = np.arange(len(reference)) if meshed is None else meshed
         angles = np.linspace(0, 2 * math.pi, 48, endpoint=False)
-        swollen = (reference[:, None] + margin * np.c_[np.cos(angles), np.sin(angles)]).reshape(-1, 2)
+        swollen = (reference[meshed, None] + margin * np.c_[np.cos(angles), np.sin(angles)]).reshape(-1, 2)
         hull = cv2.convexHull(swollen.astype(np.float32))[:, 0]
         hull = np.vstack([hull, hull[:1]])
         along = np.r_[0, np.linalg.norm(np.diff(hull, axis=0), axis=1).cumsum()]
         stops = np.linspace(0, along[-1], RING_VERTICES, endpoint=False)
         ring = np.column_stack([np.interp(stops, along, hull[:, axis]) for axis in range(2)])
-        anchors = np.linalg.norm(ring[:, None] - reference, axis=2).argmin(axis=1)
-        return cls(reference, anchors, ring - reference[anchors], triangulate(np.vstack([reference, ring])))
+        anchors = meshed[np.linalg.norm(ring[:, None] - reference[meshed], axis=2).argmin(axis=1)]
+        numbers = np.r_[meshed, len(reference) + np.arange(RING_VERTICES)].astype(np.int32)
+        return cls(
+            reference, anchors, ring - reference[anchors], numbers[triangulate(np.vstack([reference[meshed], ring]))]
+        )
 
     def vertices(self, shape: np.ndarray) -> np.ndarray:
         """All vertices of a shape in face units."""

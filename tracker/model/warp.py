@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from tracker.jit import inlined, kernel
-from tracker.simd import LANES, aligned, choose, item, lane_numbers, least, load, padded, store, zeros
+from tracker.core.jit import inlined, kernel
+from tracker.core.simd import LANES, aligned, choose, item, lane_numbers, least, load, padded, store, zeros
 
 EDGE = np.float32(-1e-5)  # a pixel centre on a shared edge must not fall between two triangles
 MIN_AREA = np.float32(1e-4)  # twice the area, in pixels, below which a triangle is folded or flat

@@ -1,1 +1,1 @@
-"""Results as files, video and UDP."""
+"""Where results go: files and other programs, all behind one `Sink` protocol."""

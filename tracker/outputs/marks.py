@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tracker.analysis.pose import project
+from tracker.core.results import Face
+from tracker.core.scheme import CONTOURS, IBUG_POINTS, POINTS
+from tracker.core.settings import Camera
 from tracker.model.file import shipped_model
-from tracker.model.scheme import CONTOURS, IBUG_POINTS, POINTS
-from tracker.tracking.pose import Camera, project
-from tracker.tracking.results import Face
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 SKY, YELLOW, ORANGE, VERMILION, GREEN, BLUE = (

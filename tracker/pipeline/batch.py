@@ -19,8 +19,9 @@ from concurrent.futures import (
 )
 from typing import Any
 
+import cv2
+
 from tracker.pipeline.job import Job, Outcome, run_job
-from tracker.pipeline.process import slim_process
 from tracker.sources.address import Address
 
 POLL = 0.2  # seconds between looks at the workers' progress
@@ -115,7 +116,7 @@ def _share(shared: Any) -> None:
 
 def _start_worker(shared: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent passes it on, through the stop flag
-    slim_process()
+    cv2.setNumThreads(1)
     _share(shared)
     threading.Thread(target=_die_with_parent, daemon=True).start()
 

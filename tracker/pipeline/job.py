@@ -1,21 +1,21 @@
-"""Tracking one source into files."""
+"""Tracking one source into its outputs."""
 
-from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from tracker.errors import OutputError, RaftrackError
+from tracker.core.errors import OutputError, RaftrackError
+from tracker.core.settings import Settings
 from tracker.files import writing
 from tracker.model.aam import Model
-from tracker.outputs.formats import FORMATS, Outputs
-from tracker.outputs.opentrack import Opentrack
-from tracker.outputs.writer import partial_name
+from tracker.outputs.files.writer import Writer
+from tracker.outputs.registry import FORMATS, SENDERS
+from tracker.outputs.sink import Background, Fanout, Sink
 from tracker.pipeline.loop import step
 from tracker.pipeline.warmup import warm_up
 from tracker.sources.address import Address
-from tracker.tracking.settings import Settings
 from tracker.tracking.tracker import Tracker
 
 Progress = Callable[[int, int | None], bool]  # given the frames done and expected; returns False to stop
@@ -32,7 +32,10 @@ class Job:
     max_frames: int | None = None
     overwrite: bool = False
     resume: bool = False  # skip the formats whose results exist
-    opentrack: str | None = None
+    targets: Mapping[str, str] = field(default_factory=dict)  # the address of each live output that is on
+
+    def writers(self) -> list[Writer]:
+        return [FORMATS[name](self.folder, self.stem, self.settings) for name in dict.fromkeys(self.formats)]
 
 
 @dataclass
@@ -44,54 +47,57 @@ class Outcome:
     stopped: bool = False  # before a file's end, on request
 
 
-def outputs_of(job: Job) -> Outputs:
-    """The job's outputs that are still to be made. Raises `OutputError` rather than replace a result unasked."""
-    outputs = Outputs((FORMATS[name] for name in job.formats), job.folder, job.stem, job.settings.max_faces > 1)
-    for kind, path in list(outputs.paths.items()):
-        with writing(path):
-            if path.exists() and job.resume:
-                del outputs.paths[kind]
-            elif path.exists() and not job.overwrite:
-                raise OutputError(f"{path} exists; use --overwrite to replace it, or --resume to skip it")
+def _writers_needed(job: Job) -> list[Writer]:
+    """Those whose results are still to be made. Raises `OutputError` rather than replace a result unasked."""
+    needed = []
+    for writer in job.writers():
+        with writing(writer.path):
+            if writer.path.exists() and job.resume:
+                continue
+            if writer.path.exists() and not job.overwrite:
+                raise OutputError(f"{writer.path} exists; use --overwrite to replace it, or --resume to skip it")
             # A file can be tracked again, but the partial result of a live source is all there is of it.
-            elif (draft := partial_name(path, kind.folder)).exists() and not job.address.path and not job.overwrite:
-                raise OutputError(f"{draft} is left from an earlier run; move it, or use --overwrite")
-    return outputs
+            if writer.draft.exists() and not job.address.path and not job.overwrite:
+                raise OutputError(f"{writer.draft} is left from an earlier run; move it, or use --overwrite")
+        needed.append(writer)
+    return needed
 
 
 def run_job(job: Job, progress: Progress) -> Outcome:
     """A fault is reported in the outcome, and leaves what was tracked so far under its partial name."""
-    outcome, outputs = Outcome(), None
+    outcome, writers = Outcome(), list[Writer]()
     try:
-        outputs = outputs_of(job)
-        outcome.skipped = not outputs.paths
-        if not outcome.skipped:
-            _track(job, outputs, outcome, progress)
+        writers = _writers_needed(job)
+        outcome.skipped = not writers
+        if writers:
+            _run(job, writers, outcome, progress)
     except RaftrackError as error:
-        kept = f"; the frames so far are in {outputs.writers[0].draft}" if outputs and outcome.frames else ""
-        outcome.error = f"{error}{kept}"
-    finally:
-        if outputs:
-            with suppress(OutputError):
-                outputs.close()
+        kept = [f"; the frames so far are in {writer.draft}" for writer in writers if outcome.frames and writer.begun]
+        outcome.error = "".join([str(error), *kept[:1]])
     return outcome
 
 
-def _track(job: Job, outputs: Outputs, outcome: Outcome, progress: Progress) -> None:
-    with ExitStack() as stack:
-        sender = stack.enter_context(closing(Opentrack(job.opentrack))) if job.opentrack is not None else None
-        source = stack.enter_context(job.address.open())
+def _run(job: Job, writers: list[Writer], outcome: Outcome, progress: Progress) -> None:
+    sinks: list[Sink] = [Background(writer) if writer.saves_pictures else writer for writer in writers]
+    try:
+        sinks.extend(SENDERS[name](target) for name, target in job.targets.items())
+        _track(job, Fanout(sinks), outcome, progress)
+    except BaseException:
+        with suppress(OutputError):
+            Fanout(sinks).close(complete=False)
+        raise
+    Fanout(sinks).close(complete=not outcome.stopped)
+
+
+def _track(job: Job, sink: Sink, outcome: Outcome, progress: Progress) -> None:
+    with job.address.open() as source:
         warm_up()
         tracker = Tracker(job.settings, job.model)
         expected = min(filter(None, (source.length, job.max_frames)), default=None)
         for frame in islice(source, job.max_frames):
             result = step(tracker, source, frame)
-            outputs.write(frame, result)
-            if sender:
-                sender.send(result)
+            sink.write(frame, result)
             outcome.frames, outcome.tracked = outcome.frames + 1, outcome.tracked + bool(result.faces)
             if not progress(outcome.frames, expected):
                 outcome.stopped = not source.live
                 break
-    if not outcome.stopped:
-        outputs.finish()

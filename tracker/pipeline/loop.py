@@ -1,7 +1,7 @@
 """The one step that the window, the commands and the Python API all take."""
 
+from tracker.core.results import Result
 from tracker.sources.base import Frame, Source
-from tracker.tracking.results import Result
 from tracker.tracking.tracker import Tracker
 
 

@@ -6,7 +6,7 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tracker.errors import SourceError
+from tracker.core.errors import SourceError
 from tracker.files import ASSETS
 from tracker.sources.base import Source
 from tracker.sources.camera import Camera, CameraMode, ask_permission

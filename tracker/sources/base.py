@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tracker.errors import SourceError
+from tracker.core.errors import SourceError
 
 RUN, RUN_PIXELS = 16, 5e6  # frames read ahead, at most, and their pixels
 DEFAULT_RATE = 30.0  # frames a second, where a source does not say

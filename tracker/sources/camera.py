@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cv2
 
-from tracker.errors import SourceError
+from tracker.core.errors import SourceError
 from tracker.sources.base import DEFAULT_RATE, Frame, Source
 
 _BACKENDS = {

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tracker.errors import SourceError
-from tracker.limits import check_frame_size
+from tracker.core.errors import SourceError
+from tracker.core.limits import check_frame_size
 
 if TYPE_CHECKING:
     from PIL import Image

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from tracker.errors import SourceError
+from tracker.core.errors import SourceError
 from tracker.sources.base import Frame, Source
 
 STALL = 5.0  # seconds without a frame, once there has been one

@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tracker.errors import SourceError
+from tracker.core.errors import SourceError
 from tracker.sources.base import Frame, Source
 from tracker.sources.images import is_image, read_image, visible_files
 

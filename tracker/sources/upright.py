@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from tracker.limits import check_frame_size
+from tracker.core.limits import check_frame_size
 
 LUMA_FIRST = {"gray", "nv12", "nv21", *(f"yuv{j}{k}p" for j in ("", "j") for k in (410, 411, 420, 422, 440, 444))}
 BLEND_FIELDS = np.array([[0.25], [0.5], [0.25]])

@@ -7,8 +7,8 @@ from itertools import islice
 
 import av
 
-from tracker.errors import SourceError
-from tracker.limits import MAX_FRAME_PIXELS, check_frame_size
+from tracker.core.errors import SourceError
+from tracker.core.limits import MAX_FRAME_PIXELS, check_frame_size
 from tracker.sources.base import DEFAULT_RATE, Frame, Source
 from tracker.sources.packets import DAMAGED, DamageError, frame_times, whole_frames
 from tracker.sources.upright import Upright

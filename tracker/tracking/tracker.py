@@ -1,32 +1,31 @@
-"""The tracker: frames in, faces out. Every budget is counted in frames, so a file always gives the same result."""
+"""The tracker: frames in, faces out. No budget reads the clock, so a file always gives the same result."""
 
-from collections import deque
-from dataclasses import replace
 from itertools import islice
 from time import perf_counter
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from tracker.errors import ModelError
-from tracker.limits import check_frame_size
-from tracker.model import scheme
+from tracker.analysis.analyser import Analyser
+from tracker.appearance.inside import Inside
+from tracker.core import scheme
+from tracker.core.errors import ModelError
+from tracker.core.limits import check_frame_size
+from tracker.core.observation import USUAL_INTERVAL, Alignment, Observation, Step
+from tracker.core.results import Result
+from tracker.core.settings import NETWORK, Settings
+from tracker.detection.finder import shipped_finder
+from tracker.detection.search import Search, overlaps, same_face
+from tracker.detection.tuning import ROUTINE, THOROUGH
 from tracker.model.aam import Model
 from tracker.model.file import shipped_model
-from tracker.tracking import finding, identity, search
-from tracker.tracking.aligner import VIEWS, Alignment, align_well
-from tracker.tracking.person import Person
-from tracker.tracking.pose import default_camera
-from tracker.tracking.results import Result
-from tracker.tracking.settings import NETWORK, Settings
+from tracker.tracking import tuning
+from tracker.tracking.cuts import CutDetector
+from tracker.tracking.identities import Identities, Identity
+from tracker.tracking.photograph import measure_photograph
+from tracker.tracking.signature import signature
 from tracker.tracking.track import Track
-
-REMEMBERED = 8  # absent people whose personal models are kept, beyond the number of faces
-RUNNERS_UP = 3  # further faces confirmed in a photograph, since the detector's sizes are rough
-WATCHED = 20  # frames for which a lost face is sought where it was, on every frame
-RESERVED = 8  # and for which its place is not given to somebody else
-SEARCH_BEAT = 6  # frames between searches while some face is held and there is room for another
-DOUBT_BEAT = 30  # and while all places are taken, one of them by a doubtful face
 
 
 def as_grey(image: np.ndarray) -> np.ndarray:
@@ -50,148 +49,150 @@ def check_trackable(model: Model) -> Model:
     return model
 
 
+class Person(NamedTuple):
+    identity: Identity
+    track: Track
+    analyser: Analyser
+
+
 class Tracker:
     """Follows faces through frames that are given in order. `settings` may be replaced between frames."""
 
     def __init__(self, settings: Settings | None = None, model: Model | None = None) -> None:
         self.settings, self.model = settings or Settings(), check_trackable(model or shipped_model())
-        self.people: list[Person] = []  # those held in the last frame
-        self._absent: deque[Person] = deque()
-        self._search, self._thumbnail = search.Search(), identity.new_thumbnail()
-        self._frames = self._ids = 0
+        self._finder, self._cuts = shipped_finder(), CutDetector()
+        self._held: list[Person] = []
+        self._identities = Identities[Person]()
+        self._search, self._since_search = Search(self._finder), np.inf  # seconds; infinite after an interruption
+        self._frames, self._timestamp = 0, np.inf
         self._size: tuple[int, ...] | None = None
-        self._fresh = True
         self._chosen: tuple[float, float] | None = None
 
+    @property
+    def observations(self) -> list[Observation]:
+        """What the last frame's faces were measured from."""
+        return [person.identity.last for person in self._held]
+
+    def inside(self, render: bool) -> Inside | None:
+        """What the fitter saw of the last frame's first face."""
+        return self._held[0].track.inside(render) if self._held else None
+
     def update(self, image: np.ndarray, timestamp: float = 0.0, frame: int | None = None) -> Result:
-        """Track the next frame: uint8, grey or BGR. `timestamp` and `frame` are only passed on to the result."""
-        started, grey = perf_counter(), as_grey(image)
-        self._frames += 1
-        cut = identity.is_cut(grey, self._thumbnail)
-        if grey.shape != self._size:
-            self.interrupt()
-            self._size, cut = grey.shape, True
-        self._follow(grey, cut)
+        """Track the next frame: uint8, grey or BGR.
+
+        `timestamp` is in seconds; frames whose times do not rise count as 1/30 s apart. `frame` is only passed on.
+        """
+        started, step = perf_counter(), self._step(as_grey(image), timestamp)
+        self._follow(step)
         if self._chosen:
-            self._take_chosen(grey, *self._chosen)
-        self._find(grey, cut or self._fresh)
-        self._fresh = False
-        for person in self.people:
-            person.remember(grey)
-        return self._result(grey, self.settings.algorithm, frame or self._frames, timestamp, started)
+            self._take_chosen(step, *self._chosen)
+        self._find(step)
+        faces = tuple([analyser.measure(identity.number, identity.last, step) for identity, _, analyser in self._held])
+        number = self._frames if frame is None else frame
+        return Result(number, timestamp, faces, step.settings.algorithm, 1000 * (perf_counter() - started))
 
     def still(self, image: np.ndarray) -> Result:
-        """Measure one photograph. With no past to fit from, its points are the aligner's."""
-        started, grey = perf_counter(), as_grey(image)
-        self.reset()
-        found = islice(self._search.faces(grey, [], search.EXHAUSTIVE), self.settings.max_faces + RUNNERS_UP)
-        for rough in sorted(found, key=lambda alignment: -alignment.width)[: self.settings.max_faces]:
-            begun = perf_counter()
-            self._admit(grey, align_well(grey, rough.placement, len(VIEWS)), replace(self.settings, algorithm=NETWORK))
-            self.people[-1].track.fit_seconds = perf_counter() - begun
-        return self._result(grey, NETWORK, 1, 0.0, started)
+        """Measure one photograph, by itself: with no past to fit from, its points are the aligner's."""
+        started = perf_counter()
+        faces = measure_photograph(self._finder, Step(as_grey(image), self.settings))
+        return Result(1, 0.0, faces, NETWORK, 1000 * (perf_counter() - started))
 
     def interrupt(self) -> None:
         """The next frame does not follow from the last, as after a seek. What has been learned is kept."""
-        for person in list(self.people):
+        for person in list(self._held):
             self._lose(person)
-        self._search, self._fresh = search.Search(), True
+        self._search, self._since_search, self._timestamp = Search(self._finder), np.inf, np.inf
 
     def reset(self) -> None:
         """Forget every face."""
         self.interrupt()
-        self._absent.clear()
+        self._identities.forget()
 
     def choose(self, x: float, y: float) -> None:
         """From the next frame, follow the face at this pixel, if there is one."""
         self._chosen = x, y
 
-    def _result(self, grey: np.ndarray, algorithm: str, frame: int, timestamp: float, started: float) -> Result:
-        camera = (
-            tuple(map(float, self.settings.intrinsics)) if self.settings.intrinsics else default_camera(*grey.shape)
-        )
-        faces = tuple([person.measure(camera, algorithm) for person in self.people])  # type: ignore[arg-type]
-        return Result(frame, timestamp, faces, algorithm, 1000 * (perf_counter() - started))
+    def _step(self, grey: np.ndarray, timestamp: float | None) -> Step:
+        cut = self._cuts.is_cut(grey)
+        if grey.shape != self._size:
+            self.interrupt()
+            self._size, cut = grey.shape, True
+        now = float(timestamp or 0)  # PyAV gives None for a frame with no time
+        interval = min(now - self._timestamp, tuning.MAX_INTERVAL) if self._timestamp < now else USUAL_INTERVAL
+        self._frames, self._timestamp = self._frames + 1, now
+        return Step(grey, self.settings, max(interval, tuning.MIN_INTERVAL), cut)
 
-    def _follow(self, grey: np.ndarray, cut: bool) -> None:
-        for person in self._absent:
-            person.absent += 1
-            person.same_shot &= not cut
-        for place, person in enumerate(list(self.people)):
-            if place >= self.settings.max_faces or not person.follow(grey, self.settings, cut):
+    def _follow(self, step: Step) -> None:
+        self._identities.advance(step)
+        for place, person in enumerate(list(self._held)):
+            person.identity.same_shot = not step.cut
+            seen = person.track.follow(step, person.identity.verify) if place < step.settings.max_faces else None
+            if seen:
+                person.identity.saw(seen, step.interval)
+            else:
                 self._lose(person)
-        if len(self.people) > 1:
-            self._part_rivals(grey)
+        if len(self._held) > 1:
+            self._part_rivals(step.frame)
 
-    def _part_rivals(self, grey: np.ndarray) -> None:
+    def _part_rivals(self, frame: np.ndarray) -> None:
         """Of two tracks that have run onto one face, the one that knows it better keeps it."""
-        held = np.array(self._held())
-        close = search.same_face(held, held)
-        for pair in [[self.people[i] for i in pair] for pair in np.argwhere(np.triu(close, 1))]:
-            if all(person in self.people for person in pair):
-                self._lose(min(pair, key=lambda p: p.likeness(identity.signature(grey, p.track.points))))
+        placements = np.array(self._placements())
+        close = np.argwhere(np.triu(same_face(placements, placements), 1))
+        for pair in [[self._held[i] for i in pair] for pair in close]:
+            if all(person in self._held for person in pair):
+                seen = signature(self._finder.aligner.align(frame, pair[0].identity.last.placement))
+                self._lose(min(pair, key=lambda person: person.identity.likeness(seen)))
 
-    def _find(self, grey: np.ndarray, fresh: bool) -> None:
-        room = self.settings.max_faces - len(self.people)
-        if not room:
-            if self._frames % DOUBT_BEAT == 0:
-                self._replace_doubtful(grey)
-            return
-        for person in [p for p in self._absent if p.same_shot and 0 < p.absent <= WATCHED][-room:]:
-            alignment = finding.find_near(grey, person.track.placement, finding.RETURNING_FACE)
-            if alignment and not search.overlaps(alignment.placement, self._held()):
-                self._admit(grey, alignment, self.settings)
-        room = self.settings.max_faces - len(self.people)
-        if not room or not (fresh or not self.people or self._frames % SEARCH_BEAT == 0):
-            return
-        for alignment in islice(
-            self._search.faces(grey, self._held(), search.THOROUGH if fresh else search.ROUTINE), room
-        ):
-            reserved = sum(person.same_shot and person.absent < RESERVED for person in self._absent)
-            if len(self.people) + reserved < self.settings.max_faces or self._recognise(grey, alignment):
-                self._admit(grey, alignment, self.settings)
+    def _find(self, step: Step) -> None:
+        self._since_search += step.interval
+        if room := step.settings.max_faces - len(self._held):
+            for identity in [one for one in self._identities.just_lost(tuning.WATCH_TIME) if one.absent][-room:]:
+                alignment = self._finder.near(step.frame, identity.last.placement)
+                if alignment and not overlaps(alignment.placement, self._placements()):
+                    self._admit(step, alignment)
+        if len(self._held) < step.settings.max_faces:
+            self._search_for_more(step)
+        elif self._since_search >= tuning.DOUBT_PERIOD:
+            self._replace_doubtful(step)
 
-    def _replace_doubtful(self, grey: np.ndarray) -> None:
+    def _search_for_more(self, step: Step) -> None:
+        fresh = step.cut or self._since_search == np.inf
+        if not (fresh or not self._held or self._since_search >= tuning.SEARCH_PERIOD):
+            return
+        self._since_search, most = 0.0, step.settings.max_faces
+        faces = self._search.faces(step.frame, self._placements(), THOROUGH if fresh else ROUTINE)
+        for alignment in islice(faces, most - len(self._held)):
+            reserved = len(self._identities.just_lost(tuning.RESERVE_TIME))
+            self._admit(step, alignment, strangers=len(self._held) + reserved < most)
+
+    def _replace_doubtful(self, step: Step) -> None:
         """A pattern that barely passes for a face must not keep a real one out."""
-        weakest = min(self.people, key=lambda person: person.track.best_odds)
-        if weakest.track.best_odds < finding.SURE_FACE:
-            for alignment in islice(self._search.faces(grey, self._held(), search.ROUTINE), 1):
-                if alignment.face > finding.SURE_FACE + 1:
-                    self.people.remove(weakest)
-                    self._admit(grey, alignment, self.settings)
+        self._since_search, weakest = 0.0, min(self._held, key=lambda person: person.identity.best_odds)
+        if weakest.identity.best_odds < tuning.SURE_ODDS:
+            for alignment in islice(self._search.faces(step.frame, self._placements(), ROUTINE), 1):
+                if alignment.face > tuning.SURE_ODDS + 1:
+                    self._held.remove(weakest)
+                    self._admit(step, alignment)
 
-    def _take_chosen(self, grey: np.ndarray, x: float, y: float) -> None:
-        self._chosen = None
-        alignment = finding.find_at(grey, x, y)
-        if alignment and not search.overlaps(alignment.placement, self._held()):
-            if len(self.people) >= self.settings.max_faces:
-                self._lose(self.people[-1])
-                self._absent[-1].same_shot = False
-            self._admit(grey, alignment, self.settings)
-            self.people.insert(0, self.people.pop())
+    def _take_chosen(self, step: Step, x: float, y: float) -> None:
+        self._chosen, alignment = None, self._finder.at(step.frame, x, y)
+        if alignment and not overlaps(alignment.placement, self._placements()):
+            if len(self._held) >= step.settings.max_faces:
+                self._held[-1].identity.same_shot = False  # so that they are not taken straight back
+                self._lose(self._held[-1])
+            self._admit(step, alignment)
+            self._held.insert(0, self._held.pop())
 
-    def _held(self) -> list[np.ndarray]:
-        return [person.track.placement for person in self.people]
+    def _placements(self) -> list[np.ndarray]:
+        return [observation.placement for observation in self.observations]
 
-    def _recognise(self, grey: np.ndarray, alignment: Alignment) -> Person | None:
-        if not self._absent:
-            return None
-        seen = identity.signature(grey, alignment.points)
-        claims = [(person.claim(seen, alignment), person) for person in self._absent]
-        claim, person = max(claims, key=lambda pair: pair[0])
-        return person if claim > 0 else None
-
-    def _admit(self, grey: np.ndarray, alignment: Alignment, settings: Settings) -> None:
-        if person := self._recognise(grey, alignment):
-            self._absent.remove(person)
-        else:
-            person, self._ids = Person(self._ids, Track(self.model, alignment, settings.keyframes)), self._ids + 1
-        person.absent, person.same_shot = 0, True
-        person.track.start(grey, alignment, settings)
-        self.people.append(person)
+    def _admit(self, step: Step, alignment: Alignment, strangers: bool = True) -> None:
+        person = self._identities.take_back(alignment)
+        if person or strangers:
+            person = person or Person(self._identities.new(), Track(self.model, self._finder), Analyser())
+            person.identity.saw(person.track.start(step, alignment), step.interval)
+            self._held.append(person)
 
     def _lose(self, person: Person) -> None:
-        self.people.remove(person)
-        self._absent.append(person)
-        while len(self._absent) > REMEMBERED + self.settings.max_faces:
-            self._absent.popleft()
+        self._held.remove(person)
+        self._identities.lose(person.identity, person, self.settings.max_faces)

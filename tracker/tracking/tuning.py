@@ -1,60 +1,62 @@
-"""The constants of a follower. Lengths are in widths of the part that it follows."""
+"""The tuned constants of tracking. Residuals are root mean squares, in units of the face's contrast."""
 
-from dataclasses import dataclass, replace
-from math import inf
+import math
 
+# Time
+MIN_INTERVAL = 0.001  # seconds; frames closer together are taken to be this far apart
+MAX_INTERVAL = 0.25  # seconds; frames further apart are taken to be this far, since no motion carries over longer
 
-@dataclass(frozen=True)
-class Tuning:
-    working_width: float = 26  # pixels across the part that the fitter sees, if the source has them
-    iterations: int = 7  # at most, a frame
-    tolerance: float = 0.07  # a smaller step ends the fit; in pixels of a part that has the working width
-    hessian_lasts: int = 8  # frames; an old Hessian only slows the fit, and does not move its end
-    noise: float = 0.05  # the least pixel noise, in units of the contrast
-    noise_gain: float = 2.8  # the last residual counts as noise too: a poor model leans on its priors
-    crowding: float = 1.0  # the power of the part's width by which that noise shrinks on a smaller one
-    outlier: float = 4.0  # residuals beyond this many noises, such as a hand's, count less and less
-    shape_modes: int = 28
-    shape_spread: float = 0.25  # of the generic modes: one face varies less than all faces
-    shape_pace: float = 0.45  # how far they move in a frame, in standard deviations
-    turn_pace: float = 0.03  # the change of size and angle in a frame
-    shift_pace: float = 0.05  # the unforeseen movement in a frame
-    momentum: float = 0.8  # the share of the last movement that is expected again
-    generic_textures: int = 4  # kept beside the keyframes, so that unseen expressions stay reachable
-    texture_spread: float = 1.0  # of the model's own appearance modes, until a keyframe is learned
-    generic_spread: float = 0.5  # and after
-    exemplars: int = 8  # keyframes remembered
-    exemplar_spread: float = 0.15
-    texture_pace: float = 0.1
-    light_spread: float = 0.3
-    light_pace: float = 0.1
-    recency: float = 0.95  # the expected weight of a keyframe, against the next newer one
-    gain: float = 0.7  # how far a keyframe pulls the fit toward the aligner
-    rest: float = 0.7  # the share of that pull on a face that has not changed
-    calm: float = 0.15  # a residual above this is never taken for the camera's noise
-    surprise: float = 3.0  # a disagreement of this many expected errors pulls all the way
-    part_surprise: float = 1.5  # or of this many, for the mouth, brows or eyes by themselves
-    glide: float = 0.6  # the share of a keyframe's correction still hidden after each frame
-    stillness: float = 0.35  # movements under this many working pixels a unit of residual are noise
-    unrest: float = 0.08  # a keyframe is due once the residual has grown by this much
-    stride: float = 0.02  # or once the shape has changed by this much
+# When the aligner runs
+KEYFRAME_SHARE = 0.19  # of the frames, at most, however slowly they come
+KEYFRAME_RATE = 5.7  # keyframes a second, at most, however fast frames come
+KEYFRAME_SAVINGS = 4.0  # keyframes that may be saved up for a burst of movement
+KEYFRAME_DEBT = 10.0  # keyframes that emergencies may run up, to be repaid by going without
+KEYFRAME_GAP = 0.095  # seconds between keyframes at least, short of an emergency
+KEYFRAME_PERIOD = 0.65  # seconds between keyframes when nothing asks for one
+EARLY_KEYFRAMES = 6  # a face's first ones come as fast as they are earned, to average out the aligner's noise
 
+# When a face may have gone
+SUDDEN_RESIDUAL = 0.35  # a residual above this, if it has just risen, calls for a keyframe and a check of who it is
+SUDDEN_RISE = 1.6  # times the last frame's residual, which counts as such a rise
+LOST_RESIDUAL = 0.55  # above it the face has probably gone, however slowly it rose
+LOST_RISE = 1.25  # times the least residual since the last keyframe, which that also needs: some faces never fit well
+BARE_LOST_RESIDUAL = 0.8  # without keyframes, above it the face counts as lost
+LEAP = 0.04  # face widths that the `network` algorithm's points may move in a frame without a check of who it is
 
-FACE = Tuning()
-EYES = Tuning(working_width=30, shape_modes=12, shape_spread=0.3, tolerance=0.3, gain=0.9, unrest=0.12)
-# A calibrated model's modes are the person's own, and are taken at their full size.
-CALIBRATED = replace(
-    FACE, shape_spread=1.5, shape_pace=1.0, noise_gain=0.7, generic_spread=1.0, texture_pace=0.6,
-    surprise=0.7, crowding=0,
-)  # fmt: skip
-# Without keyframes there is only the generic model, and the first shape to start from.
-BARE = replace(FACE, shape_spread=0.6, shape_pace=1.0, noise_gain=0.7, crowding=0, outlier=2.0, iterations=5)
-# One picture has no frame before it to be held near.
-STILL = Tuning(
-    shape_modes=200, shape_spread=1.0, noise=0.2, outlier=4.0, shape_pace=inf, turn_pace=0.1, shift_pace=0.2,
-    texture_pace=inf, light_pace=inf,
-)  # fmt: skip
-# No priors, no robust weights, and no light modes beyond normalising the contrast.
-PRINTED = replace(
-    STILL, shape_spread=1e3, texture_spread=1e3, light_spread=1e-3, outlier=1e6, turn_pace=inf, shift_pace=inf
-)
+# What a keyframe teaches
+COVERED_ODDS = 1.0  # log odds of a hand in front of the face, from which a keyframe is not learned
+TEACHING_ODDS = 2.0  # log odds of a face that a keyframe needs in order to be learned
+
+# Which models are fitted
+VIEW_LIMITS = math.radians(37), math.radians(66)  # yaws at which the next model, turned or in profile, takes over
+VIEW_HYSTERESIS = math.radians(3)  # past such a limit before the model changes, so that it does not flicker
+EYES_FROM = 56.0  # face width in pixels from which the eyes get a pass of their own
+EYES_ASTRAY = 0.06  # face widths between the two passes' eyes, past which the finer one starts again
+
+# The filter
+CORRECTION_TIME = 0.065  # seconds in which all but 1/e of a keyframe's correction is let in
+SETTLING_TIME = 0.54  # seconds in which the points close all but 1/e of a gap that is smaller than their noise
+NETWORK_JITTER = 0.45  # of its expected error: movement of the aligner's points that may be only jitter
+
+# Identities
+SAME_PERSON = 0.76  # the correlation of two signatures that is needed when nothing else speaks for one person
+SAME_PLACE = 0.55  # the correlation that is needed of a face in the same shot, where the person has just been
+UNCLEAR_SHARE = 0.15  # of that, if either view is blurred, covered, turned or badly fitted
+CLEAR_ERROR = 0.022  # face widths; a face that the aligner cannot place this well is blurred or turned away
+CLEAR_RESIDUAL = 0.2  # a fit with a lower residual is of a face that was not moving fast
+BRIEF_ABSENCE = 1.5  # seconds within which a face in the same place is presumed the same person
+ASSOCIATION_GATE = 1.5  # face widths from a person's last place that count as the same place
+WALKING_SPEED = 3.0  # face widths by which that grows in each second of absence
+SIGNATURES = 12  # kept of each person
+SIGNATURE_PERIOD = 0.5  # seconds between them, and four times that once all are kept
+REMEMBERED = 8  # absent people who are kept, with their personal models, beyond the number of faces
+CUT = 0.7  # consecutive frames whose thumbnails correlate less belong to different shots
+CUT_DROP = 0.3  # provided that the correlation fell by this much: a shaken camera keeps it low
+
+# When to search
+WATCH_TIME = 0.68  # seconds for which a lost face is sought where it was, on every frame
+RESERVE_TIME = 0.25  # seconds for which a lost face's place is not given to somebody else
+SEARCH_PERIOD = 0.195  # seconds between searches while some face is held and there is room for another
+DOUBT_PERIOD = 1.0  # seconds between searches while all places are taken, one of them by a doubtful face
+SURE_ODDS = 5.0  # log odds of a face; a track that has never reached them may be a pattern on the wall
+RUNNERS_UP = 3  # further faces confirmed in a photograph, since the detector's sizes are rough

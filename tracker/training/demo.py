@@ -7,16 +7,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tracker.model import scheme
+from tracker.analysis.head import FACE_MM, shipped_head
+from tracker.core import scheme
+from tracker.core.rotations import rotation
 from tracker.model.file import shipped_model
 from tracker.model.geometry import similarity, transform
 from tracker.model.warp import triangulate, warp_image
-from tracker.outputs.movie import Encoder
-from tracker.tracking.pose import rotation
-from tracker.training.depth import rough_depth
-from tracker.training.networks.mouths import JAW_DROP, paint_mouth
-from tracker.training.networks.painting import paint_lashes
-from tracker.training.portrait import render
+from tracker.outputs.files.movie import Encoder
+from tracker.training.aam.portrait import render
+from tracker.training.synthesis.mouths import JAW_DROP, paint_mouth
+from tracker.training.synthesis.painting import paint_lashes
 
 SIZE, WIDTH, RATE, SECONDS = (480, 640), 190.0, 30, 8
 PLACEMENT = similarity(WIDTH, 0, 320, 262)
@@ -59,7 +59,8 @@ class Actor:
             _ellipse((0, 0), (1.3, 1.4)),
         )
         self._rest = np.vstack([reference, lashes, head, frame])
-        self._depth = np.r_[rough_depth(), rough_depth()[scheme.UPPER_LIDS], np.full(len(head), 0.42)] - 0.45
+        depth = shipped_head().landmarks.mean[:, 2] / FACE_MM
+        self._depth = np.r_[depth, depth[scheme.UPPER_LIDS], np.full(len(head), depth[0])] - depth[0]
         self._triangles = triangulate(self._rest)
 
     def frame(self, time: float) -> tuple[np.ndarray, np.ndarray]:

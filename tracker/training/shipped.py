@@ -1,48 +1,49 @@
-"""Build the shipped models: `python -m tracker.training.shipped STILLS MODELS`."""
+"""Rebuild the shipped models: `python -m tracker.training.shipped --help`. `models/README.md` explains the stages."""
 
-import argparse
-from collections.abc import Iterator
-from dataclasses import replace
+import os
+from enum import StrEnum
 from pathlib import Path
+from typing import Annotated
 
-import numpy as np
+import cv2
+import typer
 
-from tracker.model.file import save_model
-from tracker.model.scheme import EYES, IBUG_POINTS, MIRROR
-from tracker.training.build import Recipe, build_model
-from tracker.training.head import learn_head
-from tracker.training.networks.expressions import express, vary
-from tracker.training.networks.stills import Still, Stills
-
-FACE = Recipe()
-EYE_BAND = Recipe(width=80, shape_modes=12, appearance_modes=20, ring=0.1)
+from tracker.files import MODELS
+from tracker.training.workshop import Workshop
 
 
-def _faces(stills: Stills) -> Iterator[Still]:
-    """Each photograph, and a mirrored copy with another expression: few of them blink or gape."""
-    random = np.random.default_rng(0)
-    for index in random.permutation(len(stills.items)):
-        yield stills.items[index]
-        varied = vary(stills.items[index], stills, random)
-        mirrored = varied.points[MIRROR] * (-1, 1) + (varied.image.shape[1] - 1, 0)
-        yield replace(varied, image=varied.image[:, ::-1].copy(), points=mirrored)
+class Target(StrEnum):
+    HEAD = "head"
+    AAMS = "aams"
+    DETECTOR = "detector"
+    LARGE = "aligner-large"
+    SMALL = "aligner-small"
+    RACE = "race"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Build head.npz, face.npz and eyes.npz from 70-point stills.")
-    parser.add_argument("stills", type=Path)
-    parser.add_argument("models", type=Path)
-    options = parser.parse_args()
-    stills, random = Stills(options.stills), np.random.default_rng(0)
-    neutral = stills.reference[:IBUG_POINTS]
-    grimaces = np.array([express(neutral, random)[0] - neutral for _ in stills.items])
-    head = learn_head(stills.files, np.array([still.points for still in stills.items]), stills.reference, grimaces)
-    np.savez_compressed(options.models / "head.npz", allow_pickle=False, **head)
-    faces = list(_faces(stills))
-    shapes, pictures = np.array([face.points for face in faces]), [face.image for face in faces]
-    save_model(build_model(shapes, pictures, FACE), options.models / "face.npz")
-    save_model(build_model(np.ascontiguousarray(shapes[:, EYES]), pictures, EYE_BAND), options.models / "eyes.npz")
+def main(
+    data: Annotated[Path, typer.Argument(help="Holds stills/ and head/.", exists=True, file_okay=False)],
+    work: Annotated[Path, typer.Argument(help="For examples and checkpoints. Run again with it to resume.")],
+    only: Annotated[list[Target] | None, typer.Option(help="Build just this; may be repeated.")] = None,
+    out: Annotated[Path, typer.Option(help="Where the models go.")] = MODELS,
+    cores: Annotated[int, typer.Option(min=1)] = os.cpu_count() or 1,
+    length: Annotated[float, typer.Option(min=0, help="Times the usual number of steps.")] = 1.0,
+    fine_tune: Annotated[bool, typer.Option("--fine-tune", help="Start from the shipped networks' weights.")] = False,
+) -> None:
+    """Build every shipped model, or some. The race of architectures runs only if it is named."""
+    cv2.setNumThreads(1)  # a forked worker would wait for ever on the threads of OpenCV's pool
+    workshop = Workshop(data, work, out, cores, length, fine_tune)
+    builders = {
+        Target.HEAD: workshop.ship_head,
+        Target.AAMS: workshop.ship_aams,
+        Target.DETECTOR: workshop.ship_detector,
+        Target.LARGE: lambda: workshop.ship_aligner("large"),
+        Target.SMALL: lambda: workshop.ship_aligner("small"),
+        Target.RACE: workshop.race,
+    }
+    for target in only or [target for target in Target if target != Target.RACE]:
+        builders[target]()
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -1,38 +1,39 @@
-"""The aligners that are compared, and the detector."""
+"""The aligner, with the body that is shipped, and the detector."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tracker.model.scheme import POINTS
-from tracker.tracking import crop
-from tracker.training.networks.precision import roughly
+from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES, POINTS
+from tracker.networks import crop
 
-EXTRAS = POINTS + 2 + 3 + 4  # log errors; face and cover logits; pose; box
+SUMMARY = 256  # features from which an aligner regresses its outputs
+POINT_SCALE = 0.1  # face widths that an output of 1 moves a point, so that training starts near the mean shape
+USUAL_LOG_ERROR = -3.5  # of a point, in face widths: what an output of 0 stands for
+POSE_SCALES = (0.5, 0.3, 0.2, 0.1, 0.1, 0.1)  # the usual sizes of the pose's six values
 
 
 class Guess(NamedTuple):
-    """Lengths are in face units of the crop."""
+    """What an aligner makes of a batch of crops. Lengths are in face units of the crop."""
 
-    points: Tensor
-    log_errors: Tensor
-    face: Tensor
-    covered: Tensor
-    pose: Tensor
-    box: Tensor
+    points: Tensor  # (batch, 70, 2), where the models that labelled most of the photographs would put them
+    manual: Tensor  # (batch, 70, 2): from there to where 300-W's labellers would, but for their lean to one side
+    log_errors: Tensor  # (batch, 70)
+    visible: Tensor  # (batch, 70) log odds
+    face: Tensor  # (batch,) log odds
+    covered: Tensor  # (batch,) log odds that something is in front of the face
+    pose: Tensor  # (batch, 6): yaw, tilt and roll in radians, log scale, x and y
+    identity: Tensor
+    expression: Tensor
+
+
+OUTPUT_SIZES = [2 * POINTS, 2 * POINTS, POINTS, POINTS, 1, 1, len(POSE_SCALES), IDENTITY_MODES, len(EXPRESSIONS)]
 
 
 def unit(inputs: int, outputs: int, size: int = 3, stride: int = 1, padding: int | None = None) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, size, stride, size // 2 if padding is None else padding, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
-
-
-def stem(channels: int) -> nn.Sequential:
-    """From the crop to a 16×16 map."""
-    return nn.Sequential(unit(1, 32, crop.PATCH, crop.PATCH_STRIDE, 1), unit(32, channels, 3, 2))
 
 
 class Residual(nn.Module):
@@ -44,120 +45,54 @@ class Residual(nn.Module):
         return torch.add(features, self.branch(features))
 
 
-def _regressed(outputs: Tensor, reference: Tensor, scale: float = 0.05) -> tuple[Tensor, Tensor]:
-    """The points, from offsets to the mean shape, and the other outputs."""
-    outputs = outputs.float()
-    return reference + scale * outputs[:, : 2 * POINTS].reshape(-1, POINTS, 2), outputs[:, 2 * POINTS :]
-
-
-class Plain(nn.Module):
-    """3×3 convolutions, then two full layers."""
+class Voting(nn.Module):
+    """3×3 convolutions and a full layer. The cells of its 8×8 map also vote on where each point is."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(stem(48), Residual(48), unit(48, 96, stride=2), Residual(96))
+        self.first = unit(1, 32, 5, 3, 1)
+        self.fine = nn.Sequential(unit(32, 48, stride=2), Residual(48), unit(48, 96, stride=2), Residual(96))
         self.coarse = nn.Sequential(unit(96, 128, stride=2), Residual(128), Residual(128))
-        self.summary = nn.Sequential(unit(128, 64, 1), nn.Flatten(), nn.Linear(64 * 16, 256), nn.ReLU())
-        self.last = nn.Linear(256, 2 * POINTS + EXTRAS)
-
-    def forward(self, crops: Tensor, reference: Tensor) -> tuple[Tensor, Tensor]:
-        return _regressed(self.last(self.summary(self.coarse(self.fine(crops)))), reference)
-
-
-class Voting(Plain):
-    """The plain network, averaged with the votes of its 8×8 cells on where each point is."""
-
-    def __init__(self) -> None:
-        super().__init__()
+        self.summary = nn.Sequential(unit(128, 64, 1), nn.Flatten(), nn.Linear(64 * 16, SUMMARY), nn.ReLU())
         self.context = nn.Sequential(unit(128, 96, 1), nn.Upsample(scale_factor=2))
         self.voters = unit(96, 96)
-        self.votes = nn.Conv1d(96, 3 * POINTS, 1)  # log odds, then offsets in x, then in y
+        self.votes = nn.Linear(96, 3 * POINTS)  # log odds, then offsets in x, then in y
         centres = (torch.arange(8) - 3.5) * crop.SPAN / 8
-        self.cells = nn.Buffer(torch.stack(torch.meshgrid(centres, centres, indexing="xy")).reshape(2, 1, 64))
+        self.cells = nn.Buffer(torch.stack(torch.meshgrid(centres, centres, indexing="xy")).reshape(2, 64, 1))
 
-    def forward(self, crops: Tensor, reference: Tensor) -> tuple[Tensor, Tensor]:
-        fine = self.fine(crops)
+    def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
+        """The summary, and the points that the cells vote for."""
+        fine = self.fine(self.first(crops))
         coarse = self.coarse(fine)
-        points, extras = _regressed(self.last(self.summary(coarse)), reference, scale=0.1)
-        votes = self.votes(self.voters(torch.add(fine, self.context(coarse))).flatten(2)).float()
-        odds, offsets = votes.reshape(-1, 3, POINTS, 64).split([1, 2], dim=1)
-        voted = (odds.softmax(dim=3) * (self.cells + 0.1 * offsets)).sum(3)
-        return (points + voted.transpose(1, 2)) / 2, extras
-
-
-class Attention(nn.Module):
-    """CBAM: attention over channels, then over places."""
-
-    def __init__(self, channels: int) -> None:
-        super().__init__()
-        self.channels = nn.Sequential(
-            nn.Conv2d(channels, channels // 8, 1), nn.ReLU(), nn.Conv2d(channels // 8, channels, 1)
-        )
-        self.places = nn.Conv2d(2, 1, 7, padding=3)
-
-    def forward(self, features: Tensor) -> Tensor:
-        pooled = features.mean((2, 3), keepdim=True), features.amax((2, 3), keepdim=True)
-        features = features * torch.sigmoid(self.channels(pooled[0]) + self.channels(pooled[1]))
-        maps = torch.cat([features.mean(1, keepdim=True), features.amax(1, keepdim=True)], 1)
-        return features * torch.sigmoid(self.places(maps))
-
-
-class DenseBlock(nn.Module):
-    GROWTH = 16
-
-    def __init__(self, channels: int, depth: int) -> None:
-        super().__init__()
-        widths = [channels + self.GROWTH * i for i in range(depth)]
-        self.layers = nn.ModuleList(nn.Sequential(unit(width, 32, 1), unit(32, self.GROWTH)) for width in widths)
-        self.attention = Attention(channels + self.GROWTH * depth)
-
-    def forward(self, features: Tensor) -> Tensor:
-        for layer in self.layers:
-            features = torch.cat([features, layer(features)], 1)
-        return torch.as_tensor(self.attention(features))
-
-
-class Dense(nn.Module):
-    """Gao and Ogawara's network in small: dense blocks with CBAM, pooled from three stages."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.stages = nn.ModuleList(
-            [
-                nn.Sequential(stem(32), DenseBlock(32, 3)),
-                nn.Sequential(unit(80, 64, 1), nn.AvgPool2d(2), DenseBlock(64, 6)),
-                nn.Sequential(unit(160, 128, 1), nn.AvgPool2d(2), DenseBlock(128, 8)),
-            ]
-        )
-        self.last = nn.Linear(80 + 160 + 256, 2 * POINTS + EXTRAS)
-
-    def forward(self, crops: Tensor, reference: Tensor) -> tuple[Tensor, Tensor]:
-        pooled = []
-        for stage in self.stages:
-            crops = stage(crops)
-            pooled.append(crops.mean((2, 3)))
-        return _regressed(self.last(torch.cat(pooled, 1)), reference)
-
-
-ARCHITECTURES: dict[str, Callable[[], nn.Module]] = {"plain": Plain, "dense": Dense, "voting": Voting}
+        voters = self.voters(torch.add(fine, self.context(coarse))).permute(0, 2, 3, 1).flatten(1, 2)
+        odds, *offsets = self.votes(voters).float().split(POINTS, dim=2)
+        shares = odds.softmax(dim=1)
+        voted = [(shares * (self.cells[axis] + POINT_SCALE * offsets[axis])).sum(1) for axis in range(2)]
+        return self.summary(coarse), torch.stack(voted, dim=2)
 
 
 class Aligner(nn.Module):
-    """Standardised uint8 crops (batch, 1, size, size) in, a `Guess` out."""
+    """Standardised crops (batch, 1, size, size) in, a `Guess` out."""
 
-    def __init__(self, architecture: str, reference: np.ndarray) -> None:
+    def __init__(self, body: nn.Module) -> None:
+        """`body` gives a summary of each crop, and points of its own or None."""
         super().__init__()
-        self.body = ARCHITECTURES[architecture]()
-        self.reference = nn.Buffer(torch.tensor(reference, dtype=torch.float32))
+        self.body, self.last = body, nn.Linear(SUMMARY, sum(OUTPUT_SIZES))
+        self.lean = nn.Parameter(torch.zeros(POINTS, 2))  # of 300-W's labellers, in units of POINT_SCALE
+        self.pose_scales = nn.Buffer(torch.tensor(POSE_SCALES))
+        nn.init.zeros_(self.last.weight)
 
     def forward(self, crops: Tensor) -> Guess:
-        return self.guess((crops.float() - crop.MIDDLE) * crop.STEP)
-
-    def guess(self, contrasts: Tensor) -> Guess:
-        with roughly(self.training):
-            points, extras = self.body(contrasts, self.reference)
-        errors, face, covered, pose, box = extras.split([POINTS, 1, 1, 3, 4], dim=1)
-        return Guess(points, errors - 3.5, face[:, 0], covered[:, 0], pose, 0.1 * box)
+        summary, voted = self.body(crops)
+        with torch.autocast(crops.device.type, enabled=False):  # 16 bits cannot place a point finely enough
+            outputs = self.last(summary.float())
+        points, manual, errors, visible, face, covered, pose, identity, expression = outputs.split(OUTPUT_SIZES, dim=1)
+        points = POINT_SCALE * points.reshape(-1, POINTS, 2)
+        return Guess(
+            2 * points if voted is None else (points + voted) / 2, POINT_SCALE / 4 * manual.reshape(-1, POINTS, 2),
+            errors + USUAL_LOG_ERROR, visible, face[:, 0], covered[:, 0], pose * self.pose_scales, identity,
+            expression / 4,
+        )  # fmt: skip
 
 
 def detector() -> nn.Sequential:

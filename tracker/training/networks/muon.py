@@ -21,14 +21,15 @@ def _orthogonal(matrix: Tensor) -> Tensor:
     return matrix
 
 
-class Muon:
+class Muon(torch.optim.Optimizer):
     def __init__(self, weights: list[torch.nn.Parameter]) -> None:
-        self._pairs = [(one, torch.zeros_like(one)) for one in weights]
+        super().__init__(weights, {"lr": 0.0})
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
-        for weights, momentum in self._pairs:
-            gradient = torch.as_tensor(weights.grad)
-            direction = gradient.lerp(momentum.lerp_(gradient, 1 - MOMENTUM), MOMENTUM).flatten(1)
-            size = rate * STEP_SIZE * max(direction.shape) ** 0.5
-            weights.mul_(1 - rate * WEIGHT_DECAY).sub_(_orthogonal(direction).reshape(weights.shape), alpha=size)
+    def step(self, closure: None = None) -> None:
+        (group,) = self.param_groups
+        for weights in group["params"]:
+            momentum = self.state[weights].setdefault("momentum", torch.zeros_like(weights))
+            direction = weights.grad.lerp(momentum.lerp_(weights.grad, 1 - MOMENTUM), MOMENTUM).flatten(1)
+            size = group["lr"] * STEP_SIZE * max(direction.shape) ** 0.5
+            weights.mul_(1 - group["lr"] * WEIGHT_DECAY).sub_(_orthogonal(direction).reshape(weights.shape), alpha=size)

@@ -1,0 +1,123 @@
+"""Head pose. The 3D head is fitted to the points on every frame, and keyframes take out that fit's bias."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from tracker.analysis.head import FACE_MM, shipped_head, slide_at
+from tracker.analysis.head_fit import POSE, HeadPrior, HeadState, as_columns, fit_head
+from tracker.core.jit import kernel
+from tracker.core.observation import Alignment, Observation
+from tracker.core.results import Pose
+from tracker.core.rotations import head_angles, openface_angles, product, rotation, toward, turned
+from tracker.core.scheme import IBUG_POINTS, IDENTITY_MODES, POINTS
+from tracker.core.settings import Camera
+from tracker.model.geometry import angle_of, scale_of
+
+EXPRESSION_MODES = 26  # principal components of the named expressions, which with the pose fill a row of 32
+EXPRESSION_SPREAD = 0.6  # of each named one: loose, so that it and not the pose takes up a grimace
+MOBILE = np.isin(range(POINTS), np.r_[4:13, 48:POINTS])  # the chin, lips and pupils, which tell little of the pose
+MOBILE_WEIGHT = 0.3
+IDENTITY_MEMORY = 40  # keyframes over which a person's proportions are averaged
+BIAS_GAIN = 0.15  # the least share of its disagreement with the fit that a keyframe's rotation is believed
+BIAS_SURPRISE = math.radians(14)  # a disagreement that is believed in full
+BIAS_TIME = 0.15  # seconds in which all but 1/e of a new bias is let in
+RESTART_ANGLE = math.radians(25)  # a disagreement from which the fit starts again at the keyframe's rotation
+
+
+def project(pose: Pose, camera: Camera, solid: np.ndarray) -> np.ndarray:
+    """The frame pixels of (n, 3) points in the head's axes."""
+    seen = solid @ rotation(*map(float, pose[3:])).T + pose[:3]
+    return np.asarray(seen[:, :2] / np.maximum(seen[:, 2:], 1) * camera[:2] + camera[2:])
+
+
+@cache
+def _expression_columns() -> np.ndarray:
+    head = shipped_head()
+    modes = EXPRESSION_SPREAD * head.landmarks.modes[IDENTITY_MODES:]
+    weighted = (modes * _weights(np.ones(POINTS))[:, None]).reshape(len(modes), -1)
+    return as_columns(np.tensordot(np.linalg.svd(weighted, full_matrices=False)[0].T[:EXPRESSION_MODES], modes, 1))
+
+
+def _weights(visible: np.ndarray) -> np.ndarray:
+    """Hidden points keep a little weight, so that the fit has an answer when a hand hides most of them."""
+    return np.asarray((0.05 + visible) * np.where(MOBILE, MOBILE_WEIGHT, 1) / shipped_head().noise)
+
+
+@kernel
+def _fit(
+    points: np.ndarray, weights: np.ndarray, camera: Camera, mean: np.ndarray, slide: np.ndarray, columns: np.ndarray,
+    prior: HeadPrior, state: HeadState,
+) -> None:  # fmt: skip
+    x, y, z = state.shift[0], state.shift[1], state.shift[2]
+    yaw = head_angles(product(toward(-x, -y, z), state.turn))[0]
+    fit_head(points, weights, camera, mean + slide_at(slide, yaw), columns, prior, state)
+
+
+@kernel
+def _reported(state: HeadState, bias: np.ndarray, centre: np.ndarray) -> tuple:
+    turn, shift = product(state.turn, rotation(bias[0], bias[1], bias[2])), state.shift.copy()
+    for i in range(3):
+        for j in range(3):
+            shift[i] += state.turn[i, j] * centre[j]
+    return (shift[0], shift[1], shift[2]), openface_angles(turn)
+
+
+class PoseEstimator:
+    """Learns one person's proportions as it goes."""
+
+    def __init__(self) -> None:
+        self._head, self._columns = shipped_head(), _expression_columns()
+        size = self._columns.shape[2]
+        self._state = HeadState(np.eye(3), np.zeros(3), np.zeros(size, np.float32))
+        self._prior = HeadPrior(np.eye(3), np.zeros(size), 1.0 * (np.arange(size) >= POSE))
+        self._identity, self._keyframes = np.zeros(IDENTITY_MODES), 0
+        self._identity_modes = self._head.landmarks.modes[:IDENTITY_MODES].reshape(IDENTITY_MODES, -1).astype(float)
+        self._mean, self._weights = self._head.landmarks.mean, np.ones(POINTS)
+        self._centre = self._mean[:IBUG_POINTS].mean(axis=0)  # whose place is reported
+        self._bias, self._shown_bias = np.zeros(3), np.zeros(3)  # from the fit to the aligner, about the head's axes
+
+    def update(self, observation: Observation, camera: Camera, interval: float) -> Pose:
+        aligned = self._take_keyframe(observation, camera) if observation.keyframe else None
+        _fit(
+            observation.points,
+            self._weights,
+            camera,
+            self._mean,
+            self._head.slide,
+            self._columns,
+            self._prior,
+            self._state,
+        )
+        if aligned is not None:
+            self._learn_bias(aligned, observation.restarted)
+        self._shown_bias += (1 - math.exp(-interval / BIAS_TIME)) * (self._bias - self._shown_bias)
+        place, angles = _reported(self._state, self._shown_bias, self._centre)
+        return Pose(*place, *angles)
+
+    def _take_keyframe(self, observation: Observation, camera: Camera) -> np.ndarray:
+        """Returns the aligner's rotation, in camera axes."""
+        alignment, self._keyframes = observation.alignment, self._keyframes + 1
+        self._identity += (alignment.amounts[:IDENTITY_MODES] - self._identity) / min(self._keyframes, IDENTITY_MEMORY)
+        self._mean = self._head.landmarks.mean + (self._identity @ self._identity_modes).reshape(POINTS, 3)
+        self._weights = _weights(alignment.visible)
+        turn, shift = _in_camera(alignment, camera)
+        if observation.restarted or np.abs(turn - self._state.turn).max() > RESTART_ANGLE:
+            self._state.turn[:], self._state.shift[:], self._state.amounts[:] = turn, shift, 0
+        return turn
+
+    def _learn_bias(self, aligned: np.ndarray, restarted: bool) -> None:
+        surprise = np.array(openface_angles(self._state.turn.T @ aligned)) - self._bias
+        gain = max(BIAS_GAIN, 1 / self._keyframes, math.sqrt(surprise @ surprise) / BIAS_SURPRISE, restarted)
+        self._bias += min(gain, 1) * surprise
+        if restarted:
+            self._shown_bias[:] = self._bias
+
+
+def _in_camera(alignment: Alignment, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
+    """The aligner sees a head along its line of sight. This is its rotation and place in the camera's own axes."""
+    (fx, fy, cx, cy), placement = camera, alignment.placement
+    x, y = (placement[0, 2] - cx) / fx, (placement[1, 2] - cy) / fy
+    turn = product(toward(x, y, 1.0), turned(alignment.yaw, alignment.tilt, angle_of(placement)))
+    return turn, np.array([x, y, 1]) * (fx * FACE_MM / scale_of(placement))

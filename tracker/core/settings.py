@@ -1,0 +1,65 @@
+"""What a user can choose about tracking."""
+
+from dataclasses import dataclass
+
+from tracker.core import limits
+
+NETWORK = "network"
+ALGORITHM_SUMMARIES = {
+    "raf-interp": "Resolution-aware fitting with interpolation",
+    "raf-blur": "Resolution-aware fitting with the blur operator",
+    "aam-sic": "Conventional AAM, simultaneous inverse compositional",
+    "aam-po": "Conventional AAM, project-out",
+    NETWORK: "The aligner network alone, on every frame",
+}
+ALGORITHMS = tuple(ALGORITHM_SUMMARIES)
+Camera = tuple[float, float, float, float]  # fx, fy, cx, cy in pixels
+
+
+def default_camera(height: int, width: int) -> Camera:
+    """OpenFace's guess."""
+    focal = (500 * width / 640 + 500 * height / 480) / 2
+    return focal, focal, width / 2, height / 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """A value out of range raises `ValueError`. numpy's numbers and arrays are taken, and stored as Python's."""
+
+    algorithm: str = "raf-interp"
+    downscale: int | None = None  # a fixed factor; None follows the face's size
+    face_width: float | None = None  # or the face's width in the pixels that the fitter sees
+    keyframes: bool = True
+    max_faces: int = 1
+    intrinsics: Camera | None = None  # for head pose
+
+    def __post_init__(self) -> None:
+        if self.algorithm not in ALGORITHMS:
+            raise ValueError(f"no algorithm is called {self.algorithm!r}; choose from {', '.join(ALGORITHMS)}")
+        if self.downscale is not None and self.face_width is not None:
+            raise ValueError("give a downscale factor or a face width, not both")
+        self._check("downscale", "the downscale factor", int, 1, limits.MAX_DOWNSCALE)
+        self._check("face_width", "the face width", float, limits.MIN_WORKING_WIDTH, limits.MAX_WORKING_WIDTH)
+        self._check("max_faces", "the number of faces", int, 1, limits.MAX_FACES)
+        if self.intrinsics is not None:
+            fault = "intrinsics must be fx, fy, cx and cy in pixels, with fx and fy above 0"
+            try:
+                camera = tuple(map(float, self.intrinsics))
+            except TypeError as error:
+                raise ValueError(fault) from error
+            if not (len(camera) == 4 and min(camera[:2]) > 0 and sum(map(abs, camera)) < 1e9):
+                raise ValueError(fault)
+            object.__setattr__(self, "intrinsics", camera)
+
+    def _check(self, field: str, name: str, kind: type[int | float], low: int, high: int) -> None:
+        if (value := getattr(self, field)) is None:
+            return
+        if not low <= value <= high:
+            raise ValueError(f"{name} must be from {low} to {high}, not {value}")
+        if kind(value) != value and kind is int:
+            raise ValueError(f"{name} must be a whole number, not {value}")
+        object.__setattr__(self, field, kind(value))
+
+    def camera(self, height: int, width: int) -> Camera:
+        """For frames of this size."""
+        return self.intrinsics or default_camera(height, width)

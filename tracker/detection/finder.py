@@ -1,0 +1,80 @@
+"""From the detector's candidates to faces that the aligner vouches for."""
+
+import math
+
+import numpy as np
+
+from tracker.core.observation import Alignment
+from tracker.detection import tuning
+from tracker.detection.contrast import FACE_WIDTH
+from tracker.detection.detector import Candidate, Detector, shipped_detector
+from tracker.detection.tiles import FACTORS
+from tracker.model.geometry import angle_of, offset, scale_of
+from tracker.networks.aligner import Aligner, shipped_aligner
+
+MAX_PASSES = 3  # of the aligner over a candidate, each from the last one's result, before the two that judge it
+
+
+def in_view(frame: np.ndarray, placement: np.ndarray) -> bool:
+    (height, width), ((a, _, x), (b, _, y)) = frame.shape, placement.tolist()
+    return 0 <= x < width and 0 <= y < height and tuning.MIN_WIDTH <= math.hypot(a, b) < 2 * max(width, height)
+
+
+def odds_needed(frame: np.ndarray, candidate: Candidate) -> float:
+    """By a new face."""
+    places = max(frame.size / candidate.width**2, 1)
+    return tuning.NEW_ODDS + tuning.NEW_ODDS_GROWTH * math.log(places) + tuning.TURNED_ODDS * bool(candidate.turns)
+
+
+def _is_face(frame: np.ndarray, alignment: Alignment, odds: float) -> bool:
+    return alignment.face > odds and alignment.error < tuning.MAX_ERROR and in_view(frame, alignment.placement)
+
+
+class Finder:
+    def __init__(self, detector: Detector, aligner: Aligner) -> None:
+        self.detector, self.aligner = detector, aligner
+
+    def confirm(self, frame: np.ndarray, candidate: Candidate, odds: float) -> Alignment | None:
+        """The face at a candidate, if the aligner, with some credit to the detector, gives it these log odds."""
+        placement = candidate.placement
+        for _ in range(MAX_PASSES):
+            alignment = self.aligner.align(frame, placement, quick=True)
+            if alignment.face < tuning.HOPELESS_ODDS or not in_view(frame, alignment.placement):
+                return None
+            moved, placement = offset(placement, alignment.placement), alignment.placement
+            if moved < tuning.SETTLED:
+                break
+        alignment = self.aligner.averaged(frame, placement, 2)
+        odds += tuning.ERROR_ODDS * (alignment.error - tuning.USUAL_ERROR) - tuning.DETECTOR_CREDIT * candidate.score
+        return alignment if _is_face(frame, alignment, max(odds, tuning.HELD_ODDS)) else None
+
+    def check(self, frame: np.ndarray, expected: np.ndarray, last: np.ndarray, view: int) -> Alignment | None:
+        """A held face: at its `expected` placement, or else anywhere near its `last` one."""
+        alignment = self.aligner.align(frame, expected, view)
+        if offset(expected, alignment.placement) > tuning.SETTLED and in_view(frame, alignment.placement):
+            alignment = self.aligner.align(frame, alignment.placement, view)
+        return alignment if _is_face(frame, alignment, tuning.HELD_ODDS) else self.near(frame, last, tuning.HELD_ODDS)
+
+    def near(self, frame: np.ndarray, placement: np.ndarray, odds: float = tuning.RETURNING_ODDS) -> Alignment | None:
+        """A face that has jumped away from `placement`."""
+        width, turns = scale_of(placement), round(angle_of(placement) / (math.pi / 2)) % 4
+        for candidate in self.detector.scan_near(frame, placement[0, 2], placement[1, 2], width, turns)[:2]:
+            if 0.6 < candidate.width / width < 1.6 and (alignment := self.confirm(frame, candidate, odds)):
+                return alignment
+        return None
+
+    def at(self, frame: np.ndarray, x: float, y: float) -> Alignment | None:
+        """The face, of any size and at any angle, that covers a pixel."""
+        widths = [FACE_WIDTH * factor for factor in FACTORS if FACE_WIDTH * factor < 1.5 * min(frame.shape)]
+        for turns in range(4):
+            near = {candidate for width in widths for candidate in self.detector.scan_near(frame, x, y, width, turns)}
+            for candidate in sorted((c for c in near if math.hypot(c.x - x, c.y - y) < c.width), reverse=True)[:4]:
+                if alignment := self.confirm(
+                    frame, candidate, tuning.RETURNING_ODDS + tuning.TURNED_ODDS * bool(turns)
+                ):
+                    return alignment
+        return None
+
+
+def shipped_finder() -> Finder:
+    return Finder(shipped_detector(), shipped_aligner())

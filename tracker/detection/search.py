@@ -1,0 +1,89 @@
+"""Looking for new faces: the detector proposes, and the aligner confirms a few of them a frame."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from tracker.core.observation import Alignment
+from tracker.detection import tuning
+from tracker.detection.detector import Candidate
+from tracker.detection.finder import Finder, odds_needed
+from tracker.detection.tiles import TileSchedule
+from tracker.detection.tuning import Effort
+
+SMALL_TILE = 3000  # level pixels; the levels that cost less are scanned as one lot
+
+
+def same_face(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """For two stacks of placements, which pairs are of one face."""
+    first, second = (stack[:, 0] + 1j * stack[:, 1] for stack in (firsts, seconds))  # the width, then the centre last
+    return np.abs(first[:, 2:] - second[:, 2]) < tuning.SAME_SPOT * np.maximum(
+        np.abs(first[:, :1]), np.abs(second[:, 0])
+    )
+
+
+def overlaps(placement: np.ndarray, others: Sequence[np.ndarray]) -> bool:
+    """Whether a placement is of the same face as any of the others."""
+    return bool(others) and bool(same_face(placement[None], np.array(others)).any())
+
+
+def _in_order(lots: Iterator[list[Candidate]]) -> Iterator[Candidate]:
+    """The likely ones, largest first, as they are scanned; then the doubtful ones, best first."""
+    doubtful: list[Candidate] = []
+    for lot in lots:
+        yield from sorted((c for c in lot if c.score > tuning.LIKELY), key=lambda c: -c.width)
+        doubtful += [c for c in lot if c.score <= tuning.LIKELY]
+    yield from sorted(doubtful, reverse=True)
+
+
+class Search:
+    """All its frames must have one size."""
+
+    def __init__(self, finder: Finder) -> None:
+        self._finder, self._count = finder, 0
+        self._schedules = [TileSchedule() for _ in range(4)]  # by the quarters that a face lies over
+        self._refused: list[tuple[int, Candidate]] = []
+
+    def faces(self, frame: np.ndarray, held: Sequence[np.ndarray], effort: Effort) -> Iterator[Alignment]:
+        """Faces that are not at the `held` placements, the larger ones first.
+
+        While there is no upright one, those on their side or upside down are sought too.
+        """
+        self._count += 1
+        self._refused = [(when, one) for when, one in self._refused if self._count - when < tuning.RETRY_AFTER]
+        taken = list(held)
+        yield from self._scan(frame, taken, effort, 0)
+        if not taken:
+            lesser = Effort(tuning.TURNED_SHARE * effort.pixels, math.ceil(tuning.TURNED_SHARE * effort.refusals))
+            for turns in [1 + self._count % 3] if effort == tuning.ROUTINE else (1, 3, 2):
+                yield from self._scan(frame, taken, lesser, turns)
+
+    def _scan(self, frame: np.ndarray, taken: list[np.ndarray], effort: Effort, turns: int) -> Iterator[Alignment]:
+        """Tiles are scanned only as their candidates are needed. Each face is added to `taken`."""
+        tiles, detector, refusals = self._schedules[turns].take(frame, effort.pixels), self._finder.detector, 0
+        lots = (
+            [candidate for tile in lot for candidate in detector.scan(frame, tile, turns)]
+            for _, lot in groupby(tiles, lambda tile: (tile.cost > SMALL_TILE) * tile.factor)
+        )
+        for candidate in _in_order(lots):
+            if self._was_refused(candidate) or overlaps(candidate.placement, taken):
+                continue
+            alignment = self._finder.confirm(frame, candidate, odds_needed(frame, candidate))
+            if alignment and not overlaps(alignment.placement, taken):
+                taken.append(alignment.placement)
+                yield alignment
+                continue
+            self._refused.append((self._count, candidate))
+            if (refusals := refusals + 1) >= effort.refusals:
+                return
+
+    def _was_refused(self, new: Candidate) -> bool:
+        """A candidate that has moved, or has become likelier, gets another try."""
+        return any(
+            math.hypot(new.x - old.x, new.y - old.y, new.width - old.width) < 0.15 * old.width
+            and new.score < old.score + 1
+            and new.turns == old.turns
+            for _, old in self._refused
+        )

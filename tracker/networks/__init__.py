@@ -1,0 +1,1 @@
+"""The trained networks that place and judge a face's points."""

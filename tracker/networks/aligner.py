@@ -1,0 +1,78 @@
+"""The aligner: a small network that places the 70 points and the 3D head from one crop, and judges itself."""
+
+import json
+import math
+from functools import cache
+from typing import Any
+
+import numpy as np
+from onnxruntime import InferenceSession
+
+from tracker.core.observation import Alignment
+from tracker.core.scheme import MIRROR, MIRRORED_AMOUNTS, POINTS
+from tracker.model.geometry import compose, scale_of, similarity, transform
+from tracker.networks.crop import standard_crop
+from tracker.networks.runtime import shipped_network
+
+LARGE_FROM = 22.0  # face width in pixels from which the network for large faces is the better one
+HALF_FROM = 16.0  # pixels; below it, that network's share falls from a half to none at half this width
+# Slightly different crops, whose errors partly cancel: scale, angle, x and y. Every other one is mirrored.
+VIEWS = [
+    similarity(*view)
+    for view in [
+        (1, 0, 0, 0), (1, 0, 0, 0), (0.97, 0.04, 0.015, 0.015), (1.03, -0.04, 0.015, -0.015),
+        (1.03, 0.04, -0.015, 0.015), (0.97, -0.04, -0.015, -0.015), (0.97, -0.04, 0.015, -0.015),
+        (1.03, 0.04, -0.015, 0.015),
+    ]
+]  # fmt: skip
+# Where each part of a network's output starts, after the points. The scalars are named in `Aligner.align`.
+ERRORS, VISIBLE, SCALARS, AMOUNTS = 2 * POINTS, 3 * POINTS, 4 * POINTS, 4 * POINTS + 8
+UNMIRRORED = np.r_[
+    np.c_[2 * MIRROR, 2 * MIRROR + 1].ravel(), ERRORS + MIRROR, VISIBLE + MIRROR, SCALARS:AMOUNTS,
+    AMOUNTS + MIRRORED_AMOUNTS
+]  # fmt: skip
+SIGNS = np.r_[[-1, 1] * POINTS, [1] * 2 * POINTS, 1, 1, -1, 1, -1, 1, -1, 1, [1] * len(MIRRORED_AMOUNTS)]
+
+
+class Aligner:
+    """It may be used from several threads at once."""
+
+    def __init__(self, large: InferenceSession, small: InferenceSession) -> None:
+        self._large, self._small = large, small
+        # The scheme's labellers put points slightly to one side, which must not be mirrored with the picture.
+        self._lean = np.array(json.loads(large.get_modelmeta().custom_metadata_map["lean"]))
+
+    def align(self, frame: np.ndarray, placement: np.ndarray, view: int = 0, quick: bool = False) -> Alignment:
+        """One pass over the face near `placement`.
+
+        A small face gets a blend of both networks, whose errors differ, unless the pass is to be `quick`.
+        """
+        view %= len(VIEWS)
+        placement = compose(placement, VIEWS[view]) if view else placement
+        crop, width = standard_crop(frame, placement), scale_of(placement)
+        picture = {"picture": (crop[:, ::-1].copy() if view % 2 else crop)[None, None]}
+        values = (self._large if width >= LARGE_FROM else self._small).run(None, picture)[0][0].astype(float)
+        if width < LARGE_FROM and not quick:
+            share = min(max(width / HALF_FROM - 0.5, 0), 0.5)
+            values += share * (self._large.run(None, picture)[0][0] - values)
+        if view % 2:
+            values = values[UNMIRRORED] * SIGNS
+        face, covered, yaw, tilt, roll, log_scale, x, y = values[SCALARS:AMOUNTS].tolist()
+        errors, visible = values[ERRORS:VISIBLE], values[VISIBLE:SCALARS]
+        return Alignment(
+            transform(placement, values[:ERRORS].reshape(POINTS, 2) + self._lean),
+            compose(placement, similarity(math.exp(log_scale), roll, x, y)), width * errors, visible,
+            float(errors @ visible / visible.sum()), face, covered, yaw, tilt, values[AMOUNTS:], crop, placement,
+        )  # fmt: skip
+
+    def averaged(self, frame: np.ndarray, placement: np.ndarray, views: int) -> Alignment:
+        """The mean of several views."""
+        passes = [self.align(frame, placement, view) for view in range(views)]
+        names = [name for name in Alignment._fields if not name.startswith("crop")]
+        means: dict[str, Any] = {name: sum(getattr(one, name) for one in passes) / views for name in names}
+        return passes[0]._replace(**means)
+
+
+@cache
+def shipped_aligner() -> Aligner:
+    return Aligner(shipped_network("aligner-large"), shipped_network("aligner-small"))

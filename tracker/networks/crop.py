@@ -1,0 +1,56 @@
+"""The square that an aligner sees. Training and tracking cut it with this same code."""
+
+import math
+
+import numpy as np
+
+from tracker.core.jit import kernel
+from tracker.fitting.reduce import reduce_region
+from tracker.model.geometry import compose, reduction, scale_of, similarity
+from tracker.model.warp import remap
+
+SIZE, SPAN = 96, 1.44  # the aligners' crop: pixels and face widths a side
+REDUCE_EARLY = 0.4  # reduce by 2 from 1.6 frame pixels a crop pixel: the warp alone would alias
+CONTRAST_FLOOR = 2.0  # grey levels
+MIDDLE, STEP = 128, 6 / 127  # in a standardised crop: the face's mean, and one level in units of its contrast
+TO_CROP = similarity(SIZE / SPAN, 0, (SIZE - 1) / 2, (SIZE - 1) / 2)  # from face units
+
+
+@kernel
+def cut(frame: np.ndarray, placement: np.ndarray, size: int, span: float) -> np.ndarray:
+    """The upright (size, size) float32 picture, `span` face widths a side, of the face at `placement`."""
+    step, centre = span / size, (size - 1) / 2
+    factor = max(1, int(scale_of(placement) * step + REDUCE_EARLY))
+    reach = (abs(placement[0, 0]) + abs(placement[1, 0])) * span / 2 + 2 * factor
+    left, top = math.floor(placement[0, 2] - reach), math.floor(placement[1, 2] - reach)
+    side = math.ceil(2 * reach / factor) + 1
+    to_region, places = compose(reduction(factor, left, top), placement), np.empty((2, size, size), np.float32)
+    for axis in range(2):
+        across, down = step * to_region[axis, 0], step * to_region[axis, 1]
+        for y in range(size):
+            start = np.float32(to_region[axis, 2] + down * (y - centre) - across * centre)
+            for x in range(size):
+                places[axis, y, x] = start + np.float32(across) * np.float32(x)
+    return remap(reduce_region(frame, left, top, side, side, factor), places)
+
+
+def standard_crop(frame: np.ndarray, placement: np.ndarray) -> np.ndarray:
+    """The aligners' uint8 crop, with the face's brightness and contrast taken out."""
+    return _standardised(cut(frame, placement, SIZE, SPAN))
+
+
+@kernel
+def _standardised(crop: np.ndarray) -> np.ndarray:
+    mean = spread = np.float32(0)
+    share = np.float32(4 / SIZE**2)
+    for y in range(SIZE // 4, SIZE - SIZE // 4):
+        for x in range(SIZE // 4, SIZE - SIZE // 4):
+            mean += share * crop[y, x]
+    for y in range(SIZE // 4, SIZE - SIZE // 4):
+        for x in range(SIZE // 4, SIZE - SIZE // 4):
+            spread += share * abs(crop[y, x] - mean)
+    gain, levels = np.float32(1 / ((spread + CONTRAST_FLOOR) * STEP)), np.empty((SIZE, SIZE), np.uint8)
+    for y in range(SIZE):
+        for x in range(SIZE):
+            levels[y, x] = min(max(int((crop[y, x] - mean) * gain + np.float32(MIDDLE + 0.5)), 1), 255)
+    return levels

@@ -1,0 +1,56 @@
+"""What the writers share: a result takes its final name only once it is whole."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import ClassVar
+
+from tracker.core.results import Result
+from tracker.core.settings import Settings
+from tracker.files import writing
+from tracker.sources.base import Frame
+
+
+class Writer(ABC):
+    """A `Sink` into a file or a folder. It creates nothing until the first frame, so a failed start leaves nothing."""
+
+    name: ClassVar[str]  # after `--format`
+    title: ClassVar[str]  # in the window
+    ending: ClassVar[str]  # added to the source's stem
+    is_folder: ClassVar[bool] = False
+    saves_pictures: ClassVar[bool] = False
+
+    def __init__(self, folder: Path, stem: str, settings: Settings) -> None:
+        self.stem, self.settings, self.begun = stem, settings, False
+        self.path = path = folder / f"{stem}{self.ending}"
+        self.draft = path.with_name(f"{path.name}.partial" if self.is_folder else f"{path.stem}.partial{path.suffix}")
+
+    def write(self, frame: Frame, result: Result) -> None:
+        if not self.begun:
+            with writing(self.path):
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                self.begin()
+            self.begun = True
+        with writing(self.draft):
+            self.add(frame, result)
+
+    def close(self, complete: bool) -> None:
+        if self.begun:
+            with writing(self.draft):
+                self.end()
+            if complete:
+                with writing(self.path):
+                    self.publish()
+
+    @abstractmethod
+    def begin(self) -> None:
+        """Create `draft`. This and the next three may raise `OSError`."""
+
+    @abstractmethod
+    def add(self, frame: Frame, result: Result) -> None: ...
+
+    @abstractmethod
+    def end(self) -> None:
+        """Leave `draft` readable."""
+
+    def publish(self) -> None:
+        self.draft.replace(self.path)

@@ -1,0 +1,271 @@
+"""A source that is watched as it is tracked: played, paused and sought, on a thread of its own.
+
+Public methods may be called from any thread. They only queue work, and the session answers with events.
+"""
+
+import math
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import wraps
+from queue import Empty, SimpleQueue
+from time import perf_counter
+from typing import Concatenate, ParamSpec
+
+from tracker.core.errors import RaftrackError, SourceError
+from tracker.core.settings import Settings
+from tracker.model.aam import Model
+from tracker.outputs.registry import SENDERS
+from tracker.pipeline.attachments import Attachments
+from tracker.pipeline.events import Event, NewSnapshot, Notice, Snapshot, State
+from tracker.pipeline.history import History
+from tracker.pipeline.lanes import Lanes
+from tracker.pipeline.playback import Playback
+from tracker.pipeline.warmup import warm_up
+from tracker.sources.address import Address
+from tracker.sources.camera import CameraMode
+
+P = ParamSpec("P")
+RECONNECT = 1.0  # seconds between tries at a camera or stream that has gone
+SCREEN_FRAME = 1 / 90  # seconds; showing a file's frames faster than this only costs time
+QUITTING = 5.0  # seconds that closing waits for a recording to be finished
+
+
+@dataclass(frozen=True)
+class Options:
+    settings: Settings = field(default_factory=Settings)
+    model: Model | None = None
+    compared: tuple[str, ...] = ()
+    speed: float = 1.0  # infinite for as fast as possible
+    loop: bool = False
+    render: bool = False  # draw the model for the details panel
+
+
+def queued(method: Callable[Concatenate["Session", P], None]) -> Callable[Concatenate["Session", P], None]:
+    @wraps(method)
+    def later(self: "Session", /, *arguments: P.args, **keywords: P.kwargs) -> None:
+        self.commands.put(lambda: method(self, *arguments, **keywords))
+
+    return later
+
+
+class Session:
+    def __init__(self, tell: Callable[[Event], None]) -> None:
+        self.commands: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self.history = History()
+        self._tell, self._attachments = tell, Attachments(tell)
+        self._options, self._state = Options(), State()
+        self._wanted: tuple[Address, CameraMode] | None = None
+        self._playback: Playback | None = None
+        self._lanes: Lanes | None = None
+        self._trouble: str | None = None
+        self._retry_at, self._shown_at = math.inf, 0.0
+        self._running, self._ready, self._stale, self._unshown = True, False, False, False
+        self._slot: list[Snapshot] = []
+        self._lock, self._lookups = threading.Lock(), ThreadPoolExecutor(1, "look-up")
+        self.warming = threading.Thread(target=self._warm_up, name="warm-up", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="session", daemon=True)
+        self.warming.start()
+        self._thread.start()
+
+    def take(self) -> Snapshot | None:
+        """The newest snapshot, once."""
+        with self._lock:
+            return self._slot.pop() if self._slot else None
+
+    def quit(self) -> None:
+        self._lookups.shutdown(wait=False, cancel_futures=True)
+        self.commands.put(lambda: setattr(self, "_running", False))
+        self._thread.join(QUITTING)
+
+    @queued
+    def open(self, address: Address, mode: CameraMode) -> None:
+        self._wanted, self._trouble, self._lanes, self.history = (address, mode), None, None, History()
+        self._connect()
+
+    @queued
+    def configure(self, options: Options) -> None:
+        before, self._options, self._unshown = self._options, options, True
+        if (options.model, options.compared) != (before.model, before.compared):
+            self._lanes, self._stale = None, True
+        elif self._lanes and options.settings != before.settings:
+            self._lanes.configure(options.settings)
+            self._stale = True
+        if self._playback:
+            self._playback.play(self._playback.playing)
+
+    @queued
+    def play(self, playing: bool) -> None:
+        self.history.pause()
+        if self._playback:
+            self._playback.play(playing)
+
+    @queued
+    def seek(self, number: int) -> None:
+        if self._playback and not self._playback.source.live:
+            self._playback.go_to(number)
+
+    @queued
+    def step(self, frames: int) -> None:
+        if (playback := self._playback) and playback.current and not playback.source.live:
+            playback.play(False)
+            playback.go_to((playback.target or playback.current.number) + frames)
+
+    @queued
+    def choose(self, x: float, y: float) -> None:
+        if self._lanes:
+            self._lanes.choose(x, y)
+            self._stale = True
+
+    @queued
+    def reset(self) -> None:
+        self._lanes, self._stale = None, True
+
+    @queued
+    def with_attachments(self, change: Callable[[Attachments], None]) -> None:
+        change(self._attachments)
+        self._unshown = True
+
+    def send(self, name: str, target: str | None) -> None:
+        """Start a live output, or stop it. Its host is looked up on another thread, while tracking goes on."""
+        self._lookups.submit(self._open_sender, name, target)
+
+    def _open_sender(self, name: str, target: str | None) -> None:
+        sender = None
+        try:
+            sender = None if target is None else SENDERS[name](target)
+        except RaftrackError as error:
+            self._tell(Notice(str(error), error=True))
+        self.with_attachments(lambda attachments: attachments.send(name, sender))
+
+    def _warm_up(self) -> None:
+        try:
+            warm_up()
+        except RaftrackError as error:
+            self._tell(Notice(str(error), error=True))
+        else:
+            self.commands.put(self._become_ready)
+
+    def _become_ready(self) -> None:
+        self._ready = True
+        self._process(fresh=True)  # a file has been waiting on its first frame
+
+    def _run(self) -> None:
+        while self._running:
+            self._guarded(self._turn)
+            self._report()
+        self._guarded(self._disconnect)
+        for name in SENDERS:
+            self._attachments.send(name, None)
+
+    def _guarded(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except SourceError as error:
+            self._guarded(lambda cause=str(error): self._fail(cause))  # type: ignore[misc]
+        except RaftrackError as error:
+            self._tell(Notice(str(error), error=True))
+        except Exception as error:  # a bug must not freeze the window with a recording open
+            self._guarded(lambda cause=f"internal error: {error!r}": self._fail(cause))  # type: ignore[misc]
+
+    def _turn(self) -> None:
+        """Run one command, or else take the frame that is due."""
+        playback, options = self._playback, self._options
+        held = (
+            playback and not self._ready and playback.current and not playback.source.live and playback.target is None
+        )
+        wait = self._retry_at - perf_counter() if not playback else math.inf if held else playback.wait(options.speed)
+        if wait == math.inf and playback and playback.current and self.commands.empty():
+            if self._stale:
+                self._process(fresh=False)
+            if self._unshown:
+                self._publish()
+        try:
+            command = self.commands.get(wait > 0, wait if 0 < wait < math.inf else None)
+        except Empty:
+            command = self._advance if playback else self._connect
+        command()
+
+    def _connect(self) -> None:
+        self._retry_at = math.inf
+        self._guarded(self._disconnect)
+        if self._wanted:
+            self._playback = Playback(*self._wanted)
+
+    def _disconnect(self) -> None:
+        playback, self._playback = self._playback, None
+        if playback:
+            playback.source.close()
+        self._attachments.record(None)
+
+    def _fail(self, cause: str) -> None:
+        playback = self._playback
+        if playback and playback.current and not playback.source.live and (playback.playing or not playback.ended):
+            playback.playing, playback.ended = False, True  # what came before the damage can still be watched
+            self._tell(Notice(cause, error=True))
+            return
+        self._trouble = cause
+        self.history.pause()
+        if self._lanes:
+            self._lanes.interrupt()
+        if self._wanted and not self._wanted[0].path and not cause.endswith("has ended"):
+            self._retry_at = perf_counter() + RECONNECT
+        self._disconnect()
+
+    def _advance(self) -> None:
+        if (playback := self._playback) and playback.take(self._options.speed, self._options.loop):
+            self._trouble = None
+            if playback.jumped and self._lanes:
+                self._lanes.interrupt()
+            self._process(fresh=True)
+            if playback.source.live or perf_counter() - self._shown_at > SCREEN_FRAME:
+                self._publish()
+
+    def _process(self, fresh: bool) -> None:
+        """Track the current frame; again, with new settings, unless it is `fresh`."""
+        self._stale, self._unshown, options = False, True, self._options
+        if self._ready and (playback := self._playback) and (frame := playback.current):
+            self._lanes = self._lanes or Lanes(options.settings, options.model, options.compared)
+            result = self._lanes.track(playback.source, frame)
+            self.history.add(result, mark=not playback.source.live)
+            if fresh:
+                self._attachments.write(frame, result)
+
+    def _publish(self) -> None:
+        if not (self._playback and (frame := self._playback.current)):
+            return
+        lanes, recorder, calibration = self._lanes, self._attachments.recorder, self._attachments.calibration
+        snapshot = Snapshot(
+            frame.colour(),
+            frame.number,
+            frame.timestamp,
+            self._playback.source.length,
+            lanes.views(self._options.render) if lanes else (),
+            lanes.main if lanes else 0,
+            recorder.seconds if recorder else None,
+            None if calibration is None else (calibration.instruction, calibration.coverage),
+        )
+        self._unshown, self._shown_at = False, perf_counter()
+        self._report()
+        with self._lock:
+            waiting, self._slot = bool(self._slot), [snapshot]
+        if not waiting:
+            self._tell(NewSnapshot())
+
+    def _report(self) -> None:
+        playback, attachments = self._playback, self._attachments
+        shown = playback if playback and playback.current else None
+        state = State(
+            shown.source.name if shown else None,
+            bool(shown and shown.source.live),
+            bool(shown and shown.source.still),
+            bool(shown and shown.playing),
+            bool(attachments.recorder),
+            attachments.calibration is not None,
+            tuple(attachments.senders),
+            self._trouble,
+        )
+        if state != self._state:
+            self._state = state
+            self._tell(state)

@@ -1,0 +1,62 @@
+"""Still points on a still head, with no lag on a moving one."""
+
+import math
+
+import numpy as np
+
+from tracker.core import scheme
+from tracker.core.jit import kernel
+from tracker.core.observation import Observation
+from tracker.tracking import tuning
+
+# Sets of points that are judged apart, so that speech or a blink passes while the rest stays still.
+OUTLINE, BROWS, EYE_CORNERS, UPPER_LIDS, MOUTH, PUPILS = range(6)
+GROUPS = np.repeat([OUTLINE, BROWS, OUTLINE, EYE_CORNERS, MOUTH, PUPILS], [17, 10, 9, 12, 20, 2])
+GROUPS[scheme.UPPER_LIDS] = UPPER_LIDS
+FACING = np.column_stack([scheme.UPPER_LIDS + scheme.UPPER_INNER_LIP, scheme.LOWER_LIDS + scheme.LOWER_INNER_LIP])
+
+
+class PointFilter:
+    def __init__(self, points: np.ndarray) -> None:
+        self._points, self._withheld = points, np.zeros_like(points)  # the part of corrections not yet let in
+
+    def update(self, observation: Observation, interval: float) -> Observation:
+        """The observation, with the points to report."""
+        if observation.correction is not None:
+            self._withheld += observation.correction
+        self._withheld *= math.exp(-interval / tuning.CORRECTION_TIME)
+        least_gain = 1 - math.exp(-interval / tuning.SETTLING_TIME)
+        self._points = _steadied(self._points, observation.points, self._withheld, observation.noise, least_gain)
+        return observation._replace(points=uncrossed(self._points, observation.placement))
+
+
+@kernel
+def _steadied(
+    shown: np.ndarray, observed: np.ndarray, withheld: np.ndarray, noise: np.ndarray, least_gain: float
+) -> np.ndarray:
+    """Each group follows the observed points as far as its movement, or the whole face's, stands out from the noise."""
+    squares, sizes, gaps = np.zeros(PUPILS + 1), np.zeros(PUPILS + 1), np.empty_like(shown)
+    for i in range(len(shown)):
+        sizes[GROUPS[i]] += 1
+        for axis in range(2):
+            gaps[i, axis] = observed[i, axis] - withheld[i, axis] - shown[i, axis]
+            squares[GROUPS[i]] += (gaps[i, axis] / noise[i]) ** 2
+    whole, result = squares.sum() / len(shown), np.empty_like(shown)
+    for i in range(len(shown)):
+        ratio = max(whole, squares[GROUPS[i]] / sizes[GROUPS[i]]) ** 2
+        for axis in range(2):
+            result[i, axis] = shown[i, axis] + max(ratio / (1 + ratio), least_gain) * gaps[i, axis]
+    return result
+
+
+@kernel
+def uncrossed(points: np.ndarray, placement: np.ndarray) -> np.ndarray:
+    """With each upper lip or lid that has passed below the lower one made to meet it."""
+    points, (x, y) = points.copy(), (placement[0, 1], placement[1, 1])
+    for pair in range(len(FACING)):
+        upper, lower = FACING[pair, 0], FACING[pair, 1]
+        gap = (x * (points[lower, 0] - points[upper, 0]) + y * (points[lower, 1] - points[upper, 1])) / (x * x + y * y)
+        for axis in range(2):
+            points[upper, axis] += min(gap, 0) / 2 * placement[axis, 1]
+            points[lower, axis] -= min(gap, 0) / 2 * placement[axis, 1]
+    return points

@@ -1,0 +1,27 @@
+"""The faces of one photograph, which has no past to fit from and no future to keep."""
+
+from itertools import islice
+from time import perf_counter
+
+from tracker.analysis.analyser import Analyser
+from tracker.core.observation import Step
+from tracker.core.results import Face
+from tracker.detection.finder import Finder
+from tracker.detection.search import Search
+from tracker.detection.tuning import EXHAUSTIVE
+from tracker.networks.aligner import VIEWS
+from tracker.tracking import tuning
+from tracker.tracking.filter import uncrossed
+from tracker.tracking.point_source import NetworkSource
+
+
+def measure_photograph(finder: Finder, step: Step) -> tuple[Face, ...]:
+    """The largest first, with ids from 0."""
+    most, faces = step.settings.max_faces, list[Face]()
+    found = islice(Search(finder).faces(step.frame, [], EXHAUSTIVE), most + tuning.RUNNERS_UP)
+    for rough in sorted(found, key=lambda alignment: -alignment.width)[:most]:
+        started = perf_counter()
+        seen = NetworkSource().start(step, finder.aligner.averaged(step.frame, rough.placement, len(VIEWS)))
+        seen = seen._replace(points=uncrossed(seen.points, seen.placement), seconds=perf_counter() - started)
+        faces.append(Analyser().measure(len(faces), seen, step))
+    return tuple(faces)

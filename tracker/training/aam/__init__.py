@@ -1,0 +1,1 @@
+"""Building Active Appearance Models."""

@@ -1,0 +1,1 @@
+"""Learning the dense 3D head, and fitting it to labelled photographs."""

@@ -1,0 +1,62 @@
+"""Finding labelled images: `.pts` files beside their pictures, and dlib's imglab XML."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tracker.core.errors import LabelError
+from tracker.sources.images import is_image, visible_files
+from tracker.training.labels.imglab import read_imglab
+from tracker.training.labels.pts import read_pts
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    image: Path
+    points: np.ndarray  # (n, 2) in the upright image's pixels; NaN where hidden
+    label: Path
+
+
+def find_examples(places: Iterable[Path]) -> list[Example]:
+    """Every example under these folders, or in these XML files. Raises `LabelError` naming the file at fault."""
+    examples = [example for place in places for example in _examples_in(place)]
+    usual = Counter(len(example.points) for example in examples).most_common(1)[0][0]
+    for example in examples:
+        if len(example.points) != usual:
+            raise LabelError(
+                f"{example.label}: {example.image.name} has {len(example.points)} points, but most have {usual}"
+            )
+        if not example.image.is_file():
+            raise LabelError(f"{example.label}: its image {example.image} is missing")
+    return examples
+
+
+def _examples_in(place: Path) -> list[Example]:
+    if not place.exists():
+        raise LabelError(f"{place}: no such file or folder")
+    files = visible_files(place, deep=True) if place.is_dir() else [place]
+    images = defaultdict(list)
+    for file in filter(is_image, files):
+        images[file.with_suffix("")].append(file)
+    examples = [_paired(file, images) for file in files if file.suffix.lower() == ".pts"]
+    if not examples:
+        tables = [file for file in files if file.suffix.lower() == ".xml"]
+        if len(tables) > 1:
+            raise LabelError(f"{place}: holds several XML files; name the one to train on, such as {tables[0]}")
+        examples = [Example(image, points, table) for table in tables for image, points in read_imglab(table)]
+    if not examples:
+        raise LabelError(f"{place}: holds no .pts files and no imglab XML with points")
+    return examples
+
+
+def _paired(label: Path, images: dict[Path, list[Path]]) -> Example:
+    stem = label.with_suffix("")
+    found = images.get(stem) or [image for image in images.get(stem.with_suffix(""), []) if image == stem]
+    if not found:
+        raise LabelError(f"{label}: no image of the same name is beside it")
+    if len(found) > 1:
+        raise LabelError(f"{label}: could belong to {found[0].name} or to {found[1].name}; keep one")
+    return Example(found[0], read_pts(label), label)

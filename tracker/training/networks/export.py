@@ -1,0 +1,90 @@
+"""Networks as ONNX files. An aligner gets 8-bit weights and activations, which more than halves its time."""
+
+import io
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import onnx
+import torch
+from onnxruntime import quantization
+from torch import Tensor, nn
+
+from tracker.files import write_atomically
+from tracker.networks import crop
+from tracker.training.networks.architectures import POINT_SCALE
+from tracker.training.synthesis.windows import SIDE
+
+INPUT = "picture"
+MANUAL_SHARE = 0.4  # of the way from the labelling models' points to 300-W's people's; users compare with both
+LEAN_SHARE = 0.7  # of 300-W's lean to one side, which MediaPipe's points lack and dlib's have
+# Without VNNI, the first layer's large inputs would overflow the sums of 8-bit products. The others need finer steps.
+FLOAT_LAYERS = ("/first/", "/last/", "/votes/")
+QUANTISED = {"Conv", "Relu", "Add", "Gemm", "Resize", "Flatten"}
+
+
+class Exported(nn.Module):
+    """From one standardised crop to what `tracker.networks.aligner` reads."""
+
+    def __init__(self, aligner: nn.Module) -> None:
+        super().__init__()
+        self.aligner = aligner
+
+    def forward(self, picture: Tensor) -> Tensor:
+        guess = self.aligner((picture.float() - crop.MIDDLE) * crop.STEP)
+        points = guess.points + MANUAL_SHARE * guess.manual
+        per_point = points.flatten(1), guess.log_errors.exp(), guess.visible.sigmoid()
+        whole = guess.face[None], guess.covered[None], guess.pose, guess.identity, guess.expression
+        return torch.cat([*per_point, *whole], 1)
+
+
+class Examples(quantization.CalibrationDataReader):
+    def __init__(self, crops: np.ndarray) -> None:
+        self._inputs = ({INPUT: one[None]} for one in crops)
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        return next(self._inputs, None)
+
+
+def _traced(network: nn.Module, example: Tensor, any_size: bool = False) -> onnx.ModelProto:
+    buffer, sizes = io.BytesIO(), {INPUT: {2: "height", 3: "width"}} if any_size else None
+    torch.onnx.export(
+        network.eval(), (example,), buffer, input_names=[INPUT], dynamic_axes=sizes, opset_version=17, dynamo=False
+    )
+    return onnx.load_from_string(buffer.getvalue())
+
+
+def _inner_nodes(graph: onnx.GraphProto) -> list[str]:
+    """Those between the first layer and the output layers."""
+    after_outputs, names = set[str](), []
+    for node in graph.node:
+        if any(layer in node.name for layer in FLOAT_LAYERS[1:]) or after_outputs.intersection(node.input):
+            after_outputs.update(node.output)
+        elif node.op_type in QUANTISED and "/body/" in node.name and FLOAT_LAYERS[0] not in node.name:
+            names.append(node.name)
+    return names
+
+
+def _quantised(model: onnx.ModelProto, crops: np.ndarray) -> onnx.ModelProto:
+    with TemporaryDirectory() as folder:
+        quantization.quantize_static(
+            model, Path(folder, "model.onnx"), Examples(crops), quantization.QuantFormat.QOperator, per_channel=True,
+            nodes_to_quantize=_inner_nodes(model.graph), activation_type=quantization.QuantType.QUInt8,
+            calibrate_method=quantization.CalibrationMethod.Percentile,
+        )  # fmt: skip
+        return onnx.load(Path(folder, "model.onnx"))
+
+
+def export_aligner(aligner: nn.Module, crops: np.ndarray | None, path: Path) -> None:
+    """`crops` are (count, 1, size, size) examples, from which each layer's range is taken. None keeps it in floats."""
+    model = _traced(Exported(aligner), torch.zeros(1, 1, crop.SIZE, crop.SIZE, dtype=torch.uint8))
+    if crops is not None:
+        model = _quantised(model, crops)
+    lean = LEAN_SHARE * POINT_SCALE * aligner.get_parameter("lean").detach().numpy().astype(float)
+    onnx.helper.set_model_props(model, {"lean": json.dumps(lean.round(5).tolist())})
+    write_atomically(path, model.SerializeToString())
+
+
+def export_detector(detector: nn.Module, path: Path) -> None:
+    write_atomically(path, _traced(detector, torch.zeros(1, 1, SIDE, SIDE), any_size=True).SerializeToString())

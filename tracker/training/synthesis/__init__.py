@@ -1,0 +1,1 @@
+"""Making examples for the networks, without PyTorch."""

@@ -1,0 +1,106 @@
+"""An endless supply of small camera views of the bank's faces, for any of the networks."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from tracker.core.scheme import IDENTITY_MODES, MIRROR, MIRRORED_AMOUNTS
+from tracker.model.geometry import compose, invert, scale_of, similarity, transform
+from tracker.training.labels.photographs import Kind
+from tracker.training.synthesis import camera
+from tracker.training.synthesis.bank import Bank
+from tracker.training.synthesis.clutter import Clutter
+from tracker.training.synthesis.pictures import TO_PICTURE, blended
+
+SHARES = {
+    Kind.MANUAL: 0.08, Kind.STUDIO: 0.06, Kind.FAIRFACE: 0.42, Kind.PROFILE: 0.07, Kind.RELABELLED: 0.06,
+    Kind.VARIED: 0.13, Kind.RENDERED: 0.24,
+}  # fmt: skip
+LEANS = {Kind.MANUAL: 1.0, Kind.STUDIO: 0.5}  # how much of 300-W's lean to one side a kind's labels have
+HELD_OUT = 50  # one photograph in this many, with all that is made from it, is kept for judging the training
+COVERED, MASKED = 0.13, 0.025  # shares of views with a hand or an object in front of the face, and with a mask
+FROM_PICTURE = invert(TO_PICTURE)
+
+
+class FaceView(NamedTuple):
+    picture: np.ndarray
+    points: np.ndarray  # (70, 2) in its pixels
+    visible: np.ndarray  # (70,) from 0 to 1
+    covered: float  # the share of the points behind a hand or an object
+    yaw: float
+    tilt: float
+    amounts: np.ndarray
+    lean: float  # 1 if 300-W's people placed the points, and -1 if the picture was then mirrored; less for models
+
+
+class Faces:
+    def __init__(self, banks: list[Bank], clutter: Clutter) -> None:
+        self.clutter = clutter
+        self._pictures = [picture for bank in banks for picture in bank.pictures]
+        self.labels = labels = np.concatenate([bank.labels for bank in banks])
+        own = labels["kind"] < Kind.VARIED  # a photograph comes before all that is made from it
+        self._leans = np.array([LEANS.get(kind, 0.0) for kind in labels["kind"][own]])[np.cumsum(own) - 1]
+        self.held_out = labels["source"] % HELD_OUT == HELD_OUT - 1
+        weights = np.zeros(len(labels))
+        for kind, share in SHARES.items():
+            if (chosen := (labels["kind"] == kind) & ~self.held_out).any():
+                # Turned heads and strong expressions are rare among photographs, and are drawn more often.
+                shapes = labels["shape"][chosen]
+                rarity = np.linalg.norm(shapes - shapes.mean(axis=0), axis=(1, 2)) ** (0.5 * (kind < Kind.PROFILE))
+                rarity *= 0.5 + np.linalg.norm(labels["amounts"][chosen, IDENTITY_MODES:], axis=1)
+                weights[chosen] = share * rarity / rarity.sum()
+        self._cumulative = np.cumsum(weights / weights.sum())[:-1]
+
+    def draw(self, random: Generator) -> int:
+        return int(self._cumulative.searchsorted(random.random()))
+
+    def plain(self, number: int, placement: np.ndarray, side: int, mirrored: bool = False) -> FaceView:
+        """One face at `placement`, as a perfect camera sees it. The placement need not be a similarity."""
+        label = self.labels[number]
+        sign, order, amounts = (-1, MIRROR, MIRRORED_AMOUNTS) if mirrored else (1, slice(None), slice(None))
+        placement = placement * (sign, 1, 1)
+        return FaceView(
+            camera.project(self._pictures[number], compose(placement, FROM_PICTURE), side),
+            transform(placement, label["shape"][order].astype(float)), label["visible"][order], 0.0,
+            sign * label["yaw"], label["tilt"], label["amounts"][amounts], sign * self._leans[number],
+        )  # fmt: skip
+
+    def view(self, placement: np.ndarray, side: int, random: Generator, surround: bool = False) -> FaceView:
+        """Any face, through a poor camera. With `surround`, clutter fills the view beyond the head."""
+        stretch, width = math.exp(random.normal(0, 0.025)), scale_of(placement)
+        distortion = np.array([[stretch, random.normal(0, 0.012), 0], [0, 1 / stretch, 0]])
+        face = self.plain(self.draw(random), compose(placement, distortion), side, random.random() < 0.5)
+        picture, luck = face.picture, random.random()
+        if surround:
+            mask: np.ndarray = np.zeros((side, side), np.float32)
+            reach = (width * random.uniform((0.65, 0.85), 1.3)).astype(int).tolist()
+            cv2.ellipse(mask, placement[:, 2].astype(int).tolist(), reach, 0, 0, 360, (1,), -1)
+            picture = blended(picture, self.clutter.texture(side, width, random), cv2.blur(mask, (3, 3)))
+        if luck < COVERED + MASKED:
+            texture = self.clutter.texture(side, width, random)
+            if luck < MASKED:
+                mask = camera.wear_mask(picture, texture, face.points, random)
+            else:
+                mask = camera.cover(picture, texture, placement[:, 2], width, random)
+            columns, rows = face.points.round().astype(int).clip(0, side - 1).T
+            behind = mask[rows, columns] / 255
+            face = face._replace(visible=face.visible * (1 - behind), covered=behind.mean() * (luck >= MASKED))
+        return face._replace(picture=camera.record(picture, width, random))
+
+    def astray(self, placement: np.ndarray, side: int, random: Generator) -> np.ndarray:
+        """A view in which a face is not at `placement`, but far off-centre, far too large, or turned over."""
+        luck, angle = random.random(), random.normal(0, 0.3)
+        if luck < 0.3:
+            wrong = similarity(random.uniform(0.15, 0.45), angle, *random.uniform((-0.5, -0.6), (0.5, 0.7)))
+        elif luck < 0.6:
+            away, bearing = random.uniform(0.6, 0.9), random.uniform(0, 2 * math.pi)
+            wrong = similarity(random.uniform(0.6, 1), angle, away * math.cos(bearing), away * math.sin(bearing))
+        else:
+            wrong = similarity(
+                random.uniform(0.7, 1.3), math.pi + random.uniform(-1.7, 1.7), *random.normal(0, 0.12, 2)
+            )
+        picture = self.plain(self.draw(random), compose(placement, invert(wrong)), side, random.random() < 0.5).picture
+        return camera.record(picture, scale_of(placement), random)

@@ -1,0 +1,138 @@
+"""The stages that lead to the shipped models. Each is kept in a working folder, and made only when it is needed."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from tracker.analysis.head import Head, Solid, load_head
+from tracker.detection.detector import Detector
+from tracker.files import MODELS, write_arrays, write_atomically
+from tracker.networks.aligner import Aligner
+from tracker.networks.runtime import load_network
+from tracker.training.aam.generic import build_generic_models
+from tracker.training.head.learn import learn_head
+from tracker.training.head.scan import Scan, load_scan
+from tracker.training.labels import photographs
+from tracker.training.networks import builds
+from tracker.training.networks.optimise import Run
+from tracker.training.synthesis import mining
+from tracker.training.synthesis.bank import Bank, Studio, build_bank, open_bank
+from tracker.training.synthesis.clutter import Clutter, Spot
+from tracker.training.synthesis.crops import Crops
+from tracker.training.synthesis.faces import Faces
+
+STEPS = {"detector": 30_000, "trunk": 30_000, "large": 20_000, "small": 16_000, "race": 6_000}
+WIDTHS = {"trunk": (11.0, 96.0), "large": (20.0, 96.0), "small": (9.5, 24.0)}  # of the faces, in pixels
+TRUNK_END = 0.45  # the share of the learning rates at which the trunk ends, and both aligners go on from it
+COOLING = 0.7  # the last share of the trunk's and the detector's steps, over which their rates fall
+LEAST_STEPS = 10
+
+
+@dataclass
+class Workshop:
+    data: Path
+    work: Path
+    out: Path
+    cores: int = 1
+    length: float = 1.0  # times the usual steps
+    fine_tune: bool = False
+
+    def ship_head(self) -> None:
+        write_arrays(self.out / "head.npz", self._head_and_scan[0].arrays, compress=True)
+
+    def ship_aams(self) -> None:
+        build_generic_models(self._first_faces, self.out, min(max(self.length, 0.01), 1))
+
+    def ship_detector(self) -> None:
+        self._ship("detector", self._detector_file)
+
+    def ship_aligner(self, size: str) -> None:
+        """`size` is "large" or "small". Both go on from the trunk, with what it has labelled and been fooled by."""
+        name, file = f"aligner-{size}", self.work / f"aligner-{size}.onnx"
+        start = MODELS / "float" / f"{name}.npz" if self.fine_tune else self._trunk_file.with_suffix(".npz")
+        run = replace(self._run(size, name), rates=(TRUNK_END, 0.005), seed=list(WIDTHS).index(size))
+        crops = Crops(self._all_faces, WIDTHS[size], self._hard_negatives("hardest", self._first_aligner))
+        builds.build_aligner(crops, self._head_and_scan[0], run, file, start)
+        self._ship(name, file)
+
+    def race(self) -> None:
+        crops = Crops(self._first_faces, WIDTHS["trunk"], self._hard_negatives("hard", None))
+        for body in builds.BODIES:
+            run = replace(self._run("race", body), rates=(1, 1))
+            builds.build_aligner(crops, self._head_and_scan[0], run, self.work / f"{body}.onnx", body=body)
+
+    def _run(self, stage: str, name: str) -> Run:
+        return Run(self.work / f"{name}.checkpoint", max(round(STEPS[stage] * self.length), LEAST_STEPS), self.cores)
+
+    def _ship(self, name: str, network: Path) -> None:
+        write_atomically(self.out / f"{name}.onnx", network.read_bytes())
+        write_atomically(self.out / "float" / f"{name}.npz", network.with_suffix(".npz").read_bytes())
+
+    @cached_property
+    def _photographs(self) -> list[photographs.Photograph]:
+        return photographs.labelled(self.data / "stills")
+
+    @cached_property
+    def _head_and_scan(self) -> tuple[Head, Scan]:
+        scan = load_scan(self.data / "head")
+        if not (self.work / "head.npz").exists():
+            head, learned = learn_head(scan, self._photographs)
+            write_arrays(self.work / "scan.npz", vars(learned.solid))
+            write_arrays(self.work / "head.npz", head.arrays)
+        with np.load(self.work / "scan.npz") as file:
+            return load_head(self.work / "head.npz"), replace(scan, solid=Solid(**file))
+
+    @cached_property
+    def _clutter(self) -> Clutter:
+        return Clutter([one.image for one in self._photographs if one.kind == photographs.Kind.MANUAL])
+
+    @cached_property
+    def _bank(self) -> Bank:
+        if not (self.work / "bank/labels.npy").exists():
+            build_bank(Studio(*self._head_and_scan, self._clutter), self._photographs, self.work / "bank", self.cores)
+        return open_bank(self.work / "bank")
+
+    @cached_property
+    def _first_faces(self) -> Faces:
+        return Faces([self._bank], self._clutter)
+
+    @cached_property
+    def _all_faces(self) -> Faces:
+        folder = self.work / "relabelled"
+        if not (folder / "labels.npy").exists():
+            if not (more := list(mining.relabelled(photographs.unlabelled(self.data / "stills"), self._first_aligner))):
+                return self._first_faces
+            build_bank(Studio(*self._head_and_scan, self._clutter), more, folder, self.cores)
+        return Faces([self._bank, open_bank(folder)], self._clutter)
+
+    @cached_property
+    def _detector_file(self) -> Path:
+        if not (file := self.work / "detector.onnx").exists():
+            run = replace(self._run("detector", "detector"), cooling=COOLING)
+            builds.build_detector(
+                self._first_faces, run, file, MODELS / "float/detector.npz" if self.fine_tune else None
+            )
+        return file
+
+    @cached_property
+    def _trunk_file(self) -> Path:
+        if not (file := self.work / "trunk.onnx").exists():
+            run = replace(self._run("trunk", "trunk"), rates=(1, TRUNK_END), cooling=COOLING)
+            crops = Crops(self._first_faces, WIDTHS["trunk"], self._hard_negatives("hard", None))
+            builds.build_aligner(crops, self._head_and_scan[0], run, file)
+        return file
+
+    @cached_property
+    def _first_aligner(self) -> Aligner:
+        network = load_network(MODELS / "aligner-large.onnx" if self.fine_tune else self._trunk_file)
+        return Aligner(network, network)
+
+    def _hard_negatives(self, name: str, aligner: Aligner | None) -> list[Spot]:
+        if not (path := self.work / f"{name}.npz").exists():
+            detector = Detector(load_network(MODELS / "detector.onnx" if self.fine_tune else self._detector_file))
+            spots = mining.hard_negatives(self._clutter, detector, aligner)
+            write_arrays(path, {"pictures": [s.picture for s in spots], "placements": [s.placement for s in spots]})
+        with np.load(path) as file:
+            return list(map(Spot, file["pictures"].tolist(), file["placements"]))
