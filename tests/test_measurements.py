@@ -54,7 +54,7 @@ def test_a_known_pose_is_recovered_at_and_between_keyframes(pose):
         PoseEstimator().update(observed(pose), CAMERA, 1 / 30),
         between_keyframes(observed(before), observed(pose)),
     ):
-        np.testing.assert_allclose(found[:3], pose[:3], atol=5)
+        np.testing.assert_allclose(found[:3], pose[:3], atol=0.01 * pose.tz)
         np.testing.assert_allclose(rotation(*found[3:]), rotation(*map(float, pose[3:])), atol=0.025)
         assert found.ry == pytest.approx(pose.ry, abs=0.025)
 

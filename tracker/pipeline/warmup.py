@@ -12,6 +12,7 @@ from tracker.core.settings import Settings
 from tracker.detection.finder import shipped_finder
 from tracker.model.file import shipped_model
 from tracker.model.geometry import similarity, transform
+from tracker.tracking.filter import PointFilter
 from tracker.tracking.signature import signature
 from tracker.tracking.track import Track
 from tracker.tracking.tracker import Tracker
@@ -38,4 +39,5 @@ def warm_up() -> None:
     observations = [track.start(step, alignment) for _ in range(FACE.exemplars + 1)]
     track.follow(step, lambda _: True)
     signature(alignment)
+    PointFilter(alignment.points).update(observations[0], step.interval)
     Analyser().measure(0, observations[0], step)

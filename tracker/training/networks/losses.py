@@ -18,7 +18,7 @@ VERTEX_WEIGHT = 0.7  # the paper's λ2
 POSE_SPREADS, EXPRESSION_SPREAD = (0.1, 0.1, 0.1, 0.05, 0.05, 0.05), 0.15  # the units in which parameters are compared
 POSE_LEVERS = (0.25, 0.25, 0.3, 0.3, 1.0, 1.0)  # face widths that the landmarks move for a unit of each pose value
 # Weights of the parts of the loss. The details are lip gap, lid gaps and gaze: small, but what people measure.
-POINTS, DETAILS, HEAD, ANGLES, ERRORS, VISIBLE, FACE, COVERED = 0.1, 0.05, 0.02, 1.0, 0.1, 0.2, 0.3, 0.1
+POINTS, DETAILS, HEAD, ANGLES, ERRORS, VISIBLE, FACE, COVERED = 0.1, 0.07, 0.01, 0.3, 0.06, 0.2, 0.3, 0.1
 HIDDEN_WEIGHT = 0.35  # of a point that cannot be seen, whose label is partly a guess
 SLIDE = 0.35  # the share of an offset along a contour that is forgiven
 ON_CONTOURS = np.isin(

@@ -13,10 +13,10 @@ from tracker.training.synthesis import camera
 from tracker.training.synthesis.clutter import Spot
 from tracker.training.synthesis.faces import Faces, FaceView
 
-BATCH, NEGATIVES = 96, 11  # crops in all, and those without a face
+BATCH, NEGATIVES = 96, 9  # crops in all, and those without a face
 # Spread of (log scale, angle, x, y): a crop placed by the tracker, and one placed by the detector.
 TRACKED, DETECTED = np.array([0.04, 0.05, 0.03, 0.03]), np.array([0.13, 0.33, 0.1, 0.1])
-DETECTED_SHARE = 0.2
+DETECTED_SHARE = 0.16
 CUT_OFF = 0.1  # the share of faces near which the frame ends
 HARD, ASTRAY = 0.6, 0.25  # shares of the negatives that are hard ones, and that are misplaced faces
 

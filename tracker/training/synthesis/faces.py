@@ -13,15 +13,18 @@ from tracker.training.labels.photographs import Kind
 from tracker.training.synthesis import camera
 from tracker.training.synthesis.bank import Bank
 from tracker.training.synthesis.clutter import Clutter
-from tracker.training.synthesis.pictures import TO_PICTURE, blended
+from tracker.training.synthesis.painting import paint_whiskers, tint_lips
+from tracker.training.synthesis.pictures import TO_PICTURE, UNIT, blended
 
 SHARES = {
-    Kind.MANUAL: 0.08, Kind.STUDIO: 0.06, Kind.FAIRFACE: 0.42, Kind.PROFILE: 0.07, Kind.RELABELLED: 0.06,
-    Kind.VARIED: 0.13, Kind.RENDERED: 0.24,
+    Kind.MANUAL: 0.09, Kind.STUDIO: 0.09, Kind.FAIRFACE: 0.42, Kind.PROFILE: 0.07, Kind.RELABELLED: 0.06,
+    Kind.VARIED: 0.15, Kind.RENDERED: 0.19,
 }  # fmt: skip
 LEANS = {Kind.MANUAL: 1.0, Kind.STUDIO: 0.5}  # how much of 300-W's lean to one side a kind's labels have
 HELD_OUT = 50  # one photograph in this many, with all that is made from it, is kept for judging the training
-COVERED, MASKED = 0.13, 0.025  # shares of views with a hand or an object in front of the face, and with a mask
+COVERED, MASKED = 0.12, 0.02  # shares of views with a hand or an object in front of the face, and with a mask
+TINTED, WHISKERED = 0.25, 0.06  # shares of views with other lips, and with whiskers too
+MAX_TINTED_YAW = 0.7  # radians; beyond it the lips' points no longer outline them
 FROM_PICTURE = invert(TO_PICTURE)
 
 
@@ -57,13 +60,16 @@ class Faces:
     def draw(self, random: Generator) -> int:
         return int(self._cumulative.searchsorted(random.random()))
 
-    def plain(self, number: int, placement: np.ndarray, side: int, mirrored: bool = False) -> FaceView:
-        """One face at `placement`, as a perfect camera sees it. The placement need not be a similarity."""
+    def plain(
+        self, number: int, placement: np.ndarray, side: int, mirrored: bool = False, picture: np.ndarray | None = None
+    ) -> FaceView:
+        """One face, or another `picture` of it, at an affine `placement`, as a perfect camera sees it."""
+        picture = self._pictures[number] if picture is None else picture
         label = self.labels[number]
         sign, order, amounts = (-1, MIRROR, MIRRORED_AMOUNTS) if mirrored else (1, slice(None), slice(None))
         placement = placement * (sign, 1, 1)
         return FaceView(
-            camera.project(self._pictures[number], compose(placement, FROM_PICTURE), side),
+            camera.project(picture, compose(placement, FROM_PICTURE), side),
             transform(placement, label["shape"][order].astype(float)), label["visible"][order], 0.0,
             sign * label["yaw"], label["tilt"], label["amounts"][amounts], sign * self._leans[number],
         )  # fmt: skip
@@ -72,7 +78,10 @@ class Faces:
         """Any face, through a poor camera. With `surround`, clutter fills the view beyond the head."""
         stretch, width = math.exp(random.normal(0, 0.025)), scale_of(placement)
         distortion = np.array([[stretch, random.normal(0, 0.012), 0], [0, 1 / stretch, 0]])
-        face = self.plain(self.draw(random), compose(placement, distortion), side, random.random() < 0.5)
+        number = self.draw(random)
+        face = self.plain(
+            number, compose(placement, distortion), side, random.random() < 0.5, self._made_up(number, random)
+        )
         picture, luck = face.picture, random.random()
         if surround:
             mask: np.ndarray = np.zeros((side, side), np.float32)
@@ -89,6 +98,19 @@ class Faces:
             behind = mask[rows, columns] / 255
             face = face._replace(visible=face.visible * (1 - behind), covered=behind.mean() * (luck >= MASKED))
         return face._replace(picture=camera.record(picture, width, random))
+
+    def _made_up(self, number: int, random: Generator) -> np.ndarray | None:
+        """Now and then, a face's picture with other lips, and perhaps whiskers."""
+        if (luck := random.random()) > TINTED or abs(self.labels["yaw"][number]) > MAX_TINTED_YAW:
+            return None
+        picture, points = (
+            self._pictures[number].copy(),
+            transform(TO_PICTURE, self.labels["shape"][number].astype(float)),
+        )
+        tint_lips(picture, points, random)
+        if luck < WHISKERED:
+            paint_whiskers(picture, points, UNIT, random)
+        return picture
 
     def astray(self, placement: np.ndarray, side: int, random: Generator) -> np.ndarray:
         """A view in which a face is not at `placement`, but far off-centre, far too large, or turned over."""

@@ -7,6 +7,8 @@ from numpy.random import Generator
 from tracker.core import scheme
 
 SUBPIXEL_BITS = 4
+UPPER_LIP = [48, 49, 50, 51, 52, 53, 54, 64, 63, 62, 61, 60]  # outlines
+LOWER_LIP = [54, 55, 56, 57, 58, 59, 48, 60, 67, 66, 65, 64]
 
 
 def fixed(points: np.ndarray) -> np.ndarray:
@@ -52,15 +54,36 @@ def paint_whiskers(image: np.ndarray, points: np.ndarray, width: float, random: 
     corners = points[[48, 54]] + (points[[48, 54]] - points[[54, 48]]) * random.uniform(0, 0.2)
     top = points[35:30:-1] + (points[53:48:-1] - points[35:30:-1]) * random.uniform(0.1, 0.5)
     cv2.fillPoly(mask, [fixed(np.vstack([corners[0], points[48:55], corners[1], top]))], (255,), shift=SUBPIXEL_BITS)
-    if random.random() < 0.6:
+    if (luck := random.random()) < 0.3:  # its ends hang down past the lips
+        for corner, jaw in zip(corners, points[[6, 10]], strict=True):
+            end = corner + (jaw - corner) * random.uniform(0.3, 0.9)
+            cv2.line(
+                mask, fixed(corner).tolist(), fixed(end).tolist(), (255,), int(width * 0.07) + 1, shift=SUBPIXEL_BITS
+            )
+    elif luck < 0.7:
         ear = int(random.integers(2, 7))
         cv2.fillPoly(
             mask, [fixed(np.vstack([points[ear : 17 - ear], points[54:60], points[48]]))], (255,), shift=SUBPIXEL_BITS
         )
-    cover = cv2.GaussianBlur(mask, (0, 0), width * 0.015) / 255
+    cover = cv2.GaussianBlur(mask.astype(np.float32), (0, 0), width * 0.015) / 255
     cover *= 1 - stencil(image.shape, points[48:60])
-    hairs = cv2.resize(random.uniform(0.7, 1.2, (64, 128)), image.shape[::-1])
+    hairs = cv2.resize(random.uniform(0.7, 1.2, (64, 128)).astype(np.float32), image.shape[::-1])
     image[:] = image * (1 - cover * hairs * random.uniform(0.25, 0.8))
+
+
+def tint_lips(image: np.ndarray, points: np.ndarray, random: Generator) -> None:
+    """Lighter or darker lips. A lower lip that is paler toward the inside is common on dark skin, and is not teeth."""
+    left, top = (points[48:60].min(axis=0) - 4).clip(0).astype(int)
+    right, bottom = (points[48:60].max(axis=0) + 5).clip(0).astype(int)
+    if not (mouth := image[top:bottom, left:right]).size:
+        return
+    upper, lower = (points[lip] - (left, top) for lip in (UPPER_LIP, LOWER_LIP))
+    tint = random.normal(0.03, 0.2)
+    gain = tint * stencil(mouth.shape, upper) + (0.6 * tint + random.normal(0.03, 0.2)) * stencil(mouth.shape, lower)
+    if random.random() < 0.5:
+        lower[1:6] += (lower[[10, 10, 9, 8, 8]] - lower[1:6]) * random.uniform(0, 0.55)
+        gain += random.uniform(0.1, 0.5) * cv2.blur(stencil(mouth.shape, lower), (3, 3))
+    mouth[:] = cv2.convertScaleAbs(mouth * np.exp(cv2.GaussianBlur(gain, (0, 0), 1) * (1 - float(mouth.mean()) / 230)))
 
 
 def paint_lashes(image: np.ndarray, eye: np.ndarray, width: float, random: Generator) -> None:
