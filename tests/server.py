@@ -1,8 +1,10 @@
-"""A motion-JPEG camera on loopback that tests can stall, stop and start."""
+"""Servers on loopback: a motion-JPEG camera that tests can stall, stop and start, and a folder of files."""
 
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import contextmanager
+from functools import partial
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
 
@@ -10,7 +12,7 @@ MAX_FRAMES = 1200
 
 
 class StreamServer:
-    def __init__(self, picture):
+    def __init__(self, picture, rate=60):
         self.up, self.stalled = True, False
         owner, jpeg = self, cv2.imencode(".jpg", picture)[1].tobytes()
         part = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(jpeg), jpeg)
@@ -28,7 +30,7 @@ class StreamServer:
                             self.wfile.write(part)
                     except OSError:
                         return
-                    time.sleep(1 / 60)
+                    time.sleep(1 / rate)
 
             def log_message(self, *_):
                 pass
@@ -44,3 +46,20 @@ class StreamServer:
         self.up = False
         self._server.shutdown()
         self._server.server_close()
+
+
+class QuietFiles(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving(folder):
+    """The folder's URL."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietFiles, directory=folder)) as server:
+        server.handle_error = lambda *_: None  # a reader may hang up early
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

@@ -46,7 +46,8 @@ def faces(acted):
 
 @pytest.mark.parametrize(
     "pose",
-    [(0, 0, 500, 0, 0, 0), (0, 60, 900, 0.3, 0, 0), (0, -20, 400, 0, 0, 1.2), (150, 0, 600, 0.1, 1.2, 0), (0, 0, 600, 0, -1.75, 0)],
+    [(0, 0, 500, 0, 0, 0), (0, 60, 900, 0.3, 0, 0), (0, -20, 400, 0, 0, 1.2), (150, 0, 600, 0.1, 1.2, 0),
+     (0, 0, 600, 0, -1.75, 0)],
 )  # fmt: skip
 def test_a_known_pose_is_recovered_at_and_between_keyframes(pose):
     pose, before = Pose(*pose), Pose(*np.add(pose, (8, -5, 20, 0.08, -0.1, 0.05)))
@@ -91,7 +92,8 @@ def test_intrinsics_set_the_distance(portrait):
 
 
 @pytest.mark.parametrize(
-    "grimace", [{"jawOpen": 1}, {"mouthPucker": 1}, {"mouthLeft": 1, "jawLeft": 1}, {"browInnerUp": 1, "mouthSmileRight": 1}]
+    "grimace",
+    [{"jawOpen": 1}, {"mouthPucker": 1}, {"mouthLeft": 1, "jawLeft": 1}, {"browInnerUp": 1, "mouthSmileRight": 1}]
 )  # fmt: skip
 def test_pose_stays_when_only_the_face_moves(grimace):
     pose = Pose(0, 0, 600, 0.1, 0.2, 0)

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import needs_ffmpeg, table_points, write_video
+from pose_format.utils.openpose import load_openpose_directory
 
 from tracker.api import Pose, track
 from tracker.outputs.files.movie import Encoder
@@ -78,6 +79,8 @@ def test_openpose(folder, faces):
     first, last = (json.loads(files[n].read_text()) for n in (0, 5))
     (person,) = first["people"]
     assert (first["version"], person["person_id"], len(person), last["people"]) == (1.3, [0], 9, [])
+    body = load_openpose_directory(str(files[0].parent)).body.data
+    np.testing.assert_allclose(body[0, 0, 25:95], faces[0].points, atol=1e-3)
     np.testing.assert_allclose(np.reshape(person["face_keypoints_2d"], (70, 3))[:, :2], faces[0].points, atol=6e-4)
 
 
@@ -119,9 +122,9 @@ def test_opentrack_gets_a_packet_for_each_frame_with_a_face(video, faces, tmp_pa
         target = f":{listener.getsockname()[1]}"
         run_job(Job(Address.parse(video), "a", tmp_path, targets={"opentrack": target}), lambda *_: True)
         listener.settimeout(0.3)
-        for face in faces:
-            x, y, z, *_ = struct.unpack("<6d", listener.recv(100))
-            assert (x, -y, z) == pytest.approx(np.divide(face.pose[:3], 10))
+        packets = np.array([struct.unpack("<6d", listener.recv(100)) for _ in faces])
+        assert packets[0] == pytest.approx(0, abs=1e-9)  # where opentrack centres itself, and where re-centring leads
+        assert np.abs(packets).max() < 1
         with pytest.raises(TimeoutError):
             listener.recv(100)
         sender = Opentrack(target)
@@ -140,6 +143,14 @@ def test_opentracks_angles(angles, expected):
     packet = sender.packet(SimpleNamespace(pose=pose), Pose(0, 0, 0, 0, 0, 0))
     sender.close(complete=True)
     assert struct.unpack("<6d", packet)[3:] == pytest.approx(expected)
+
+
+def test_opentracks_head_pivots_behind_the_face():
+    sender, turn = Opentrack(), 0.5
+    turned = Pose(20 - 100 * math.sin(turn), -30, 700 - 100 * math.cos(turn), 0, turn, 0)
+    packet = sender.packet(SimpleNamespace(pose=turned), Pose(0, 0, 600, 0, 0, 0))
+    sender.close(complete=True)
+    assert struct.unpack("<6d", packet)[:3] == pytest.approx((2, 3, 0))
 
 
 def test_what_cannot_be_seen_has_an_empty_cell(video):

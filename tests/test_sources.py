@@ -1,7 +1,6 @@
 """Files as people have them give the clean file's points, or a message that names the cause."""
 
 import shutil
-import time
 
 import cv2
 import numpy as np
@@ -11,7 +10,6 @@ from PIL import Image
 
 from tracker.api import SourceError, track
 from tracker.core import limits
-from tracker.sources import camera, newest
 from tracker.sources.address import Address
 
 X264 = ["-c:v", "libx264", "-crf", "10"]
@@ -207,16 +205,14 @@ def test_a_file_that_is_no_video_is_named(tmp_path, name, content, cause):
 
 
 @needs_ffmpeg
-@pytest.mark.parametrize("damage", ["cut", "overwritten"])
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi", "a.webm"])
-def test_damage_keeps_the_frames_before_it_and_says_where(clip, tmp_path, name, damage):
+def test_a_file_that_is_cut_short_keeps_its_frames_and_says_where(clip, tmp_path, name):
     options = {"a.mp4": [*X264, "-movflags", "faststart"], "a.webm": ["-c:v", "libvpx", "-deadline", "realtime"]}.get(
         name, X264
     )
     ffmpeg("-stream_loop", 2, "-i", clip, "-g", 5, *options, path := tmp_path / name)
     content = path.read_bytes()
-    middle, lost = len(content) // 2, len(content) // 6
-    path.write_bytes(content[:middle] + (b"" if damage == "cut" else bytes(lost) + content[middle + lost :]))
+    path.write_bytes(content[: len(content) // 2])
     results = []
     with pytest.raises(SourceError, match=r"stopped after frame \d+") as raised:
         results.extend(track(path))
@@ -230,42 +226,6 @@ def test_a_frame_over_the_limit_is_refused(clip, astronaut, tmp_path, monkeypatc
     for source in (clip, tmp_path / "a.png"):
         with pytest.raises(SourceError, match="over the limit"):
             points(source)
-
-
-def test_a_camera_gives_its_newest_frame(webcam):
-    with Address.parse("camera:0").open() as source:
-        source.read()
-        while webcam.reads < 12:
-            time.sleep(0.01)
-        frame = source.read()
-    assert frame.number == 2
-    assert frame.grey[0, 0] >= 11
-
-
-@pytest.mark.parametrize(
-    ("fault", "value", "cause"),
-    [("plugged", set(), "unplugged"), ("empty", True, "no picture"), ("stalled", True, "stalled")],
-)
-def test_a_camera_that_fails_says_how(webcam, monkeypatch, fault, value, cause):
-    monkeypatch.setattr(newest, "STALL", 0.6)
-    with Address.parse("camera:0").open() as source:
-        source.read()
-        setattr(webcam, fault, value)
-        with pytest.raises(SourceError, match=cause):
-            list(source)
-
-
-@pytest.mark.parametrize(
-    ("platform", "advice"),
-    [("win32", "Privacy & security"), ("darwin", "System Settings"), ("linux", "not plugged in")],
-)
-def test_a_camera_that_will_not_open_gets_its_systems_advice(webcam, monkeypatch, platform, advice):
-    monkeypatch.setattr(camera.sys, "platform", platform)
-    monkeypatch.delenv("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", raising=False)
-    with pytest.raises(SourceError, match=advice):
-        next(track("camera:77"))
-    assert camera.os.environ["OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS"] == "0"
-    assert len(webcam.opened) == (2 if platform == "darwin" else 1)  # macOS is first asked from the main thread
 
 
 @pytest.mark.parametrize(

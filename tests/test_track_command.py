@@ -92,9 +92,11 @@ def test_an_interrupted_batch_keeps_its_rows_and_resumes(clip, tmp_path, number)
     assert process.returncode != 0
     assert pd.read_csv(partial).track_ms.notna().all()
     assert not (tmp_path / "demo.csv").exists()
-    resumed = raftrack("track", clip, "demo", "--out-dir", tmp_path, "--resume")
+    resumed = raftrack(*arguments, "--resume")
     assert (resumed.returncode, "1 skipped" in resumed.stderr) == (0, True)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["clip.csv", "demo.csv"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        f"{stem}.{end}" for stem in ("clip", "demo") for end in ("csv", "raftrack.json")
+    ]
 
 
 @needs_posix
@@ -144,9 +146,10 @@ def test_a_stream_that_fails_keeps_its_rows(astronaut, tmp_path, monkeypatch, fa
 
         job = Job(Address.parse(server.url), "a", tmp_path)
         outcome = run_job(job, progress)
+        server.stalled, server.up = False, True
+        assert "earlier run" in run_job(job, progress).error
     assert f"stopped after frame {outcome.frames}" in outcome.error
     assert len(pd.read_csv(tmp_path / "a.partial.csv")) == outcome.frames > 3
-    assert "earlier run" in run_job(job, progress).error
 
 
 def test_stopping_a_camera_completes_its_result(webcam, tmp_path):

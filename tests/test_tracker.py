@@ -222,7 +222,7 @@ def test_a_photograph_between_frames_disturbs_nothing(acted, portrait):
     tracker, found = Tracker(), []
     for number, frame in enumerate(acted[0][:30]):
         if number == 15:
-            assert tracker.still(portrait[0]).faces[0].id == 0
+            assert tracker.still(portrait[0]).faces[0].id == 1
         found.append(tracker.update(frame))
     np.testing.assert_array_equal(points_of(found), points_of(follow(acted[0][:30])))
 

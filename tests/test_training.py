@@ -2,7 +2,9 @@
 
 import io
 import zipfile
+from collections import Counter
 from dataclasses import replace
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 import pandas as pd
@@ -254,3 +256,32 @@ def test_the_experiment_writes_every_study(tmp_path, acted, monkeypatch):
     assert table.study.value_counts().to_dict() == {"width": 8, "downscale": 8, "start": 8, "strangers": 8}
     assert table.start_px.tolist() == [10] * 16 + [5] * 8 + [10] * 8
     assert table.query("study == 'downscale' and variant == 'tuned' and algorithm == 'raf-interp'").rms_px.item() < 3
+
+
+def test_linked_folders_and_an_xml_beside_pts_files_all_count(tmp_path, acted):
+    here = labelled(tmp_path / "set", acted, every=60)
+    (here / "linked").symlink_to(labelled(tmp_path / "elsewhere", acted, every=40))
+    (here / "loop").symlink_to(here)
+    Image.fromarray(acted[0][5]).save(here / "only in the xml.png")
+    dataset = Element("dataset")
+    for name, points in (
+        ("only in the xml.png", acted[1][5]),
+        ("0.png", acted[1][0]),
+        ("0.png", acted[1][0] + (90, 0)),
+    ):
+        box = SubElement(SubElement(dataset, "image", file=name), "box")
+        for number, (x, y) in enumerate(points.round().tolist()):
+            SubElement(box, "part", name=str(number), x=str(x), y=str(y))
+    (here / "faces.xml").write_bytes(tostring(dataset))
+    (here / "camera.xml").write_text("<settings/>")
+    assert Counter(example.label.suffix for example in find_examples([here])) == {".pts": 5, ".xml": 2}
+
+
+def test_the_picture_cannot_replace_the_model(tmp_path, acted):
+    labelled(tmp_path / "set", acted)
+    done = raftrack("train", "set", "--out", "x", "--picture", "set/../x", "--overwrite", cwd=tmp_path)
+    assert (done.returncode, "both the model and the picture" in done.stderr, (tmp_path / "x").exists()) == (
+        1,
+        True,
+        False,
+    )

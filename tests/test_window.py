@@ -28,6 +28,7 @@ from tracker.gui.window import Window
 from tracker.model.geometry import transform
 from tracker.outputs.marks import YELLOW
 from tracker.outputs.sink import BACKLOG
+from tracker.pipeline import job
 from tracker.pipeline import session as engine
 from tracker.pipeline.history import HELD, LOST
 
@@ -266,15 +267,23 @@ def test_a_click_chooses_the_face_and_r_looks_again(window, user, portrait, acte
     user.until(lambda: len(window.controller.snapshot.lane.result.faces) == 2)
 
 
-@pytest.mark.parametrize("ending", ["stop", "close", "unplug"])
+@pytest.mark.parametrize("ending", ["stop", "close", "replug"])
 def test_a_recording_has_a_row_for_each_frame(window, user, webcam, tmp_path, ending):
     user.on_camera()
     assert not (tmp_path / "saved").exists()
     user.press("Ctrl+R")
     user.until(lambda: (window.controller.snapshot.recorded or 0) > 0.3)
-    {"stop": lambda: user.press("Ctrl+R"), "close": window.close, "unplug": webcam.plugged.clear}[ending]()
-    user.until(lambda: sorted(path.suffixes for path in (tmp_path / "saved").iterdir()) == [[".csv"], [".mp4"]])
-    table, movie = sorted((tmp_path / "saved").iterdir())
+    if ending == "replug":
+        webcam.plugged.clear()
+        user.until(window.stage.message.isVisible)
+        time.sleep(0.6)
+        webcam.plugged.add(0)
+        user.until(lambda: user.face() and window.controller.snapshot.recorded > 1.2)
+    window.close() if ending == "close" else user.press("Ctrl+R")
+    user.until(lambda: [path.suffix for path in sorted((tmp_path / "saved").iterdir())] == [".csv", ".mp4", ".json"])
+    table, movie, record = sorted((tmp_path / "saved").iterdir())
+    assert json.loads(record.read_text())["frames"]["read"] == len(pd.read_csv(table))
+    assert ending != "replug" or pd.read_csv(table).timestamp.diff().max() > 0.6
     table, replayed = pd.read_csv(table), list(track(movie))
     np.testing.assert_allclose(table[["frame", "timestamp"]], [(r.frame, r.timestamp) for r in replayed], atol=1e-4)
     assert table.x_30[0] == pytest.approx(replayed[0].faces[0].points[30, 0], abs=1)  # not mirrored
@@ -287,8 +296,9 @@ def test_a_killed_recording_still_plays(tmp_path):
         from tracker.api import Tracker
         from tracker.outputs.files.recorder import Recorder
         from tracker.sources.address import Address
-        recorder, tracker = Recorder(pathlib.Path(sys.argv[1])), Tracker()
-        for frame in Address.parse("demo").open():
+        source = Address.parse("demo").open()
+        recorder, tracker = Recorder(pathlib.Path(sys.argv[1]), source, {}), Tracker()
+        for frame in source:
             recorder.write(frame, tracker.update(frame.grey, frame.timestamp))
             if frame.number == 20:
                 os.kill(os.getpid(), 9)
@@ -331,6 +341,18 @@ def test_export_asks_before_replacing_and_can_be_cancelled(window, user, tmp_pat
     assert len(pd.read_csv(tmp_path / "saved/demo.csv")) == len(list((tmp_path / "saved/demo_pts").iterdir())) == 240
 
 
+def test_a_bug_in_an_export_or_in_the_warm_up_is_shown(window, user, clip, tmp_path, monkeypatch, qtbot):
+    monkeypatch.setattr(dialogs.ExportDialog, "exec", lambda _: 1)
+    user.paused_on(clip)
+    monkeypatch.setattr(job, "step", lambda *_: 1 / 0)
+    user.press("Ctrl+E")
+    user.until(lambda: "ZeroDivisionError" in window.banner.text() and not window.export.running)
+    monkeypatch.setattr(engine, "warm_up", lambda: 1 / 0)
+    second = Window(PreferenceFile(tmp_path / "second.json"))
+    user.until(lambda: "Cannot track: internal error" in second.banner.text())
+    second.close()
+
+
 def test_opentrack_is_off_until_asked_for(window, user, webcam):
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as listener:
         listener.bind(("127.0.0.1", 0))
@@ -342,7 +364,9 @@ def test_opentrack_is_off_until_asked_for(window, user, webcam):
         user.press("Ctrl+T")
         user.until(lambda: window.controller.state.sending)
         listener.settimeout(5)
-        assert np.frombuffer(listener.recv(99))[2] > 10
+        assert not np.frombuffer(listener.recv(99)).round(6).any()
+        webcam.picture = np.roll(webcam.picture, 20, axis=1)
+        assert any(np.frombuffer(listener.recv(99))[0] > 1 for _ in range(100))
         user.press("X")
         assert any(not np.frombuffer(listener.recv(99)).round(6).any() for _ in range(100))
         user.press("Ctrl+T")

@@ -13,7 +13,9 @@ from tracker.core.settings import ALGORITHMS, Settings
 from tracker.fitting.fitters import FITTERS
 from tracker.model.aam import Model
 from tracker.model.file import load_model, shipped_model
+from tracker.outputs.files.tally import Span, damage_report, extend
 from tracker.pipeline.loop import step
+from tracker.pipeline.warmup import warm_up
 from tracker.sources.address import Address
 from tracker.tracking.tracker import Tracker, as_grey, check_trackable
 
@@ -26,14 +28,21 @@ __all__ = [
 def track(
     source: str | os.PathLike[str], settings: Settings | None = None, *, model: Model | None = None
 ) -> Iterator[Result]:
-    """One `Result` for each frame of a video, image, folder of frames, `camera:N`, stream URL or `demo`.
+    """One `Result` for each frame of a video, image, folder of images, `camera:N`, stream URL or `demo`.
 
-    Raises `SourceError` if the source cannot be read, after the frames that could.
+    Raises `SourceError` if the source cannot be read, after the frames that could. Damage does not end a file:
+    its frames are marked, and the error names them after the last frame.
     """
-    tracker = Tracker(settings, model)
-    with Address.parse(source).open() as frames:
+    tracker, address, damaged = Tracker(settings, model), Address.parse(source), list[Span]()
+    if not address.path:
+        warm_up()  # first, since a live source's frames would pile up meanwhile
+    with address.open() as frames:
         for frame in frames:
+            if frame.damage:
+                extend(damaged, frame.number)
             yield step(tracker, frames, frame)
+    if damaged:
+        raise SourceError(damage_report(frames.name, damaged, frames.causes()))
 
 
 def fit_image(

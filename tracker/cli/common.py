@@ -21,7 +21,7 @@ from tracker.model.file import load_model
 from tracker.pipeline.warmup import is_compiled
 from tracker.tracking.tracker import check_trackable
 
-SOURCE_HELP = "A video, an image, a folder of frames, camera:N, a stream URL, or demo."
+SOURCE_HELP = "A video, an image, a folder, camera:N, a stream URL, or demo."
 Algorithm = Annotated[
     str | None, typer.Option(metavar="NAME", help=f"{', '.join(ALGORITHMS)}; the first is the default.")
 ]

@@ -8,7 +8,7 @@ import typer
 
 from tracker.appearance.build import Recipe
 from tracker.cli import common
-from tracker.core.errors import SourceError
+from tracker.core.errors import OutputError, SourceError
 from tracker.model.file import save_model
 from tracker.pipeline.calibration import Calibration
 from tracker.pipeline.loop import step
@@ -37,6 +37,10 @@ def train(
 ) -> None:
     """Build an AAM from labelled images, with any scheme of points."""
     recipe = Recipe(width, shape_modes, appearance_modes)
+    if picture and (
+        picture.resolve() == out.resolve() or (picture.exists() and out.exists() and picture.samefile(out))
+    ):
+        raise OutputError(f"{out} is named for both the model and the picture")
     for path in filter(None, (out, picture)):
         common.check_free(path, overwrite)
     with common.progress_bars() as bars:

@@ -1,8 +1,9 @@
 """`raftrack track`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from rich.progress import TaskID
@@ -11,9 +12,10 @@ from tracker.cli import common
 from tracker.cli.live_options import with_live_options
 from tracker.core.errors import RaftrackError
 from tracker.outputs.registry import FORMATS
-from tracker.pipeline.batch import distinct_stems, run_batch
+from tracker.pipeline.batch import distinct_stems, expanded, run_batch
 from tracker.pipeline.job import Job, Outcome
 from tracker.sources.address import Address
+from tracker.sources.folders import listed
 
 INTERRUPTED = 130
 FORMAT_HELP = "{}; may be repeated. The default is csv. These save pictures: {}.".format(
@@ -41,9 +43,15 @@ def track(
         tuple[float, float, float, float] | None,
         typer.Option(metavar="FX FY CX CY", help="The camera's, in pixels, for head pose."),
     ] = None,
+    images_are: Annotated[
+        Literal["frames", "photographs"] | None,
+        typer.Option(help="What a folder's images are. By default they are looked at."),
+    ] = None,
     jobs: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Sources to track at once.")] = 1,
     overwrite: common.Overwrite = False,
-    resume: Annotated[bool, typer.Option("--resume", help="Skip sources whose results are complete.")] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Skip results that are complete, and of this source and these settings.")
+    ] = False,
     *,
     targets: Mapping[str, str],
 ) -> None:
@@ -61,9 +69,7 @@ def track(
         intrinsics=intrinsics,
     )
     loaded = common.model_from(model)
-    addresses = list(
-        {address.path or address.url or address.name: address for address in map(Address.parse, sources)}.values()
-    )
+    addresses = _addresses(sources, images_are)
     work = [
         Job(address, stem, out_dir, settings, loaded, tuple(formats or ["csv"]), max_frames, overwrite, resume, targets)
         for address, stem in zip(addresses, distinct_stems(addresses), strict=True)
@@ -77,6 +83,17 @@ def track(
     if len(work) > 1 or not outcomes or not outcomes[0].error:
         common.say(_summary(outcomes, unfinished, out_dir))
     raise typer.Exit(INTERRUPTED if unfinished else int(any(outcome.error for outcome in outcomes)))
+
+
+def _addresses(sources: Sequence[str], images_are: str | None) -> list[Address]:
+    """Each source once."""
+    addresses: dict[object, Address] = {}
+    for given in map(Address.parse, sources):
+        found, left_out = expanded(replace(given, unrelated=images_are == "photographs" if images_are else None))
+        addresses |= {address.path or address.url or address.name: address for address in found}
+        if left_out:
+            common.say(f"{given.name}: left out: {listed(left_out)}")
+    return list(addresses.values())
 
 
 def _run(work: Sequence[Job], processes: int) -> list[Outcome]:
@@ -103,7 +120,7 @@ def _run(work: Sequence[Job], processes: int) -> list[Outcome]:
 
 def _summary(outcomes: Sequence[Outcome], unfinished: int, folder: Path) -> str:
     frames, tracked = sum(outcome.frames for outcome in outcomes), sum(outcome.tracked for outcome in outcomes)
-    failed, skipped = sum(bool(outcome.error) for outcome in outcomes), sum(outcome.skipped for outcome in outcomes)
+    failed, skipped = sum(bool(outcome.error) for outcome in outcomes), sum(o.skipped and not o.error for o in outcomes)
     done = sum(not (outcome.error or outcome.skipped or outcome.stopped) for outcome in outcomes)
     counts = [f"{done} done", f"{failed} failed", *[f"{skipped} skipped"] * bool(skipped)]
     counts += [f"{unfinished} interrupted (go on with --resume)"] * bool(unfinished)

@@ -45,3 +45,5 @@ class Result:
     faces: tuple[Face, ...]
     algorithm: str
     track_ms: float
+    damaged: bool = False  # the frame was lost, and has no faces; or the decoder had to patch it
+    file: str | None = None  # its name, if the frame is one image of a folder

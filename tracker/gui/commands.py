@@ -15,9 +15,10 @@ from tracker.gui.controller import Controller
 from tracker.gui.dialogs import CameraDialog, ExportDialog
 from tracker.gui.export import Export
 from tracker.model.file import load_model, save_model
+from tracker.outputs.files import record
 from tracker.outputs.files.movie import overlaid
 from tracker.outputs.files.recorder import free_stem
-from tracker.outputs.registry import SENDERS
+from tracker.outputs.registry import FORMATS, SENDERS
 from tracker.pipeline.job import Job
 from tracker.sources.address import Address
 from tracker.tracking.tracker import check_trackable
@@ -94,8 +95,7 @@ class Commands:
                 self._controller.send(name, True)
 
     def record(self, start: bool) -> None:
-        folder = Path(self._controller.preferences.folder) if start else None
-        self._controller.session.with_attachments(lambda attachments: attachments.record(folder))
+        self._controller.session.record(Path(self._controller.preferences.folder) if start else None)
 
     def take_snapshot(self) -> None:
         if snapshot := self._controller.snapshot:
@@ -114,7 +114,8 @@ class Commands:
         if not (accepted and address):
             return
         job = Job(address, address.stem, folder, controller.preferences.settings, controller.model, formats)
-        if taken := [writer.path.name for writer in job.writers() if writer.path.exists()]:
+        endings = [*(FORMATS[name].ending_for(controller.state.still) for name in formats), record.ENDING]
+        if taken := [job.stem + ending for ending in endings if (folder / (job.stem + ending)).exists()]:
             if not self.confirm(f"Replace {', '.join(taken)}?"):
                 return
             job = replace(job, overwrite=True)

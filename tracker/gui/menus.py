@@ -62,7 +62,8 @@ class Menus(Actions):
         add(
             "record", "Re&cord", commands.record, "Ctrl+R", "Save the camera as video, with its CSV",
             checked=lambda: controller.state.recording,
-            enabled=lambda: controller.state.live and controller.snapshot and controller.snapshot.lanes,
+            enabled=lambda: controller.state.recording
+            or (controller.state.live and controller.snapshot and controller.snapshot.lanes),
         )  # fmt: skip
         add("snapshot", "Take &Snapshot", commands.take_snapshot, "Ctrl+Shift+S", enabled=lambda: controller.state.name)
         add("where", "Save Recordings &In…", commands.choose_folder)

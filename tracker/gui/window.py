@@ -124,7 +124,7 @@ class Window(QMainWindow):
             self.details.show_inside(None, False)
         if state.trouble:
             waiting = ".\nThe picture will come as soon as the camera does." * self.controller.on_camera
-            self.stage.say(_sentence(state.trouble) + waiting)
+            self.stage.say(_sentence(state.trouble) + waiting + "\nThe recording will then go on." * state.recording)
 
     def _draw(self) -> None:
         controller, preferences = self.controller, self.controller.preferences

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
-from tracker.core.errors import OutputError
+from tracker.core.errors import OutputError, explained
 from tracker.core.results import Result
 from tracker.outputs.files.recorder import Recorder
 from tracker.outputs.live.sender import Sender
@@ -29,20 +28,19 @@ class Attachments:
         if recorder := self.recorder:
             try:
                 recorder.write(frame, result)
-            except OutputError as error:
+            except Exception as error:
                 self.recorder = None
                 with suppress(OutputError):
                     recorder.close(complete=False)
-                self._tell(Notice(f"Recording stopped: {error}", error=True))
+                self._tell(Notice(f"Recording stopped: {explained(error)}", error=True))
 
-    def record(self, folder: Path | None) -> None:
-        """Start recording into a folder, or stop."""
-        recorder, self.recorder = self.recorder, None
-        if recorder:
-            recorder.close(complete=True)
-            if recorder.frames:
-                self._tell(Notice(f"Saved {recorder.path} and its CSV"))
-        self.recorder = Recorder(folder) if folder else None
+    def record(self, recorder: Recorder | None) -> None:
+        """Start a recording, or stop one."""
+        old, self.recorder = self.recorder, recorder
+        if old:
+            old.close(complete=True)
+            if old.frames:
+                self._tell(Notice(f"Saved {old.path} and its CSV"))
 
     def send(self, name: str, sender: Sender | None) -> None:
         """Start, replace or stop a live output."""

@@ -4,6 +4,7 @@ import hashlib
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import unicodedata
 from collections import Counter
@@ -17,16 +18,32 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     wait,
 )
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import cv2
 
+from tracker.core.errors import SourceError, explained
 from tracker.pipeline.job import Job, Outcome, run_job
 from tracker.sources.address import Address
+from tracker.sources.folders import contents_of
 
 POLL = 0.2  # seconds between looks at the workers' progress
 BatchProgress = Callable[[int, int, int | None], None]  # a job's place in the list, its frames done and expected
 _shared: Any = None  # in a worker: a stop flag, then each job's frames done and expected
+
+
+def expanded(address: Address) -> tuple[list[Address], list[Path]]:
+    """The sources that an address stands for, and the files that are left out. A folder's videos are a batch."""
+    if not (address.path and address.path.is_dir()):
+        return [address], []
+    try:
+        videos, images, left_out = contents_of(address.path)
+    except SourceError:
+        return [address], []  # its job reports why
+    batch = [Address.parse(Path(address.name, video.name)) for video in videos]
+    return batch + [address] * bool(images or not videos), left_out
 
 
 def distinct_stems(addresses: Sequence[Address]) -> list[str]:
@@ -78,7 +95,8 @@ def _in_processes(
         while running or (waiting and not stop.is_set()):
             while idle and waiting and not stop.is_set():
                 place, executor = waiting.pop(), idle.pop()
-                running[executor.submit(_work, jobs[place], place)] = place, executor
+                with _interrupts_held():
+                    running[executor.submit(_work, jobs[place], place)] = place, executor
             finished, _ = wait(running, POLL, FIRST_COMPLETED)
             shared[0] = stop.is_set()
             for place, _ in running.values():
@@ -87,14 +105,32 @@ def _in_processes(
                 place, executor = running.pop(future)
                 crashed = isinstance(future.exception(), BrokenExecutor)
                 idle.append(_process(context, shared) if crashed else executor)
-                yield (
-                    place,
-                    Outcome(error=f"{jobs[place].address.name}: its process died") if crashed else future.result(),
-                )
+                yield place, _outcome(future, jobs[place], stop.is_set())
     finally:
         shared[0] = True
         for executor in idle + [executor for _, executor in running.values()]:
             executor.shutdown()
+
+
+def _outcome(future: Future[Outcome], job: Job, stopping: bool) -> Outcome:
+    if not (error := future.exception()):
+        return future.result()
+    if not isinstance(error, BrokenExecutor):
+        return Outcome(error=f"{job.address.name}: {explained(error)}")
+    return Outcome(stopped=True) if stopping else Outcome(error=f"{job.address.name}: its process died")
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A process that starts meanwhile inherits the mask, so Ctrl-C cannot strike it while it still imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _size(job: Job) -> int:

@@ -95,7 +95,7 @@ class Calibration:
         """The views stay, for `model`."""
 
     def write(self, frame: Frame, result: Result) -> None:
-        if not result.faces or (face := result.faces[0]).confidence < MIN_CONFIDENCE:
+        if result.damaged or not result.faces or (face := result.faces[0]).confidence < MIN_CONFIDENCE:
             return
         grey, placement = frame.grey, fit_similarity(shipped_model().mesh.reference, face.points)
         self.too_small = scale_of(placement) < MIN_WIDTH

@@ -3,7 +3,7 @@
 import math
 from time import perf_counter
 
-from tracker.core.errors import SourceError
+from tracker.core.errors import SourceEndedError
 from tracker.sources.address import Address
 from tracker.sources.base import Frame
 from tracker.sources.camera import CameraMode
@@ -49,7 +49,7 @@ class Playback:
         if isinstance(self.source, Newest):
             ended, frame = self.source.ended, self.source.poll(POLL)
             if ended and not frame:
-                raise SourceError(f"{self.source.name} has ended")
+                raise SourceEndedError(f"{self.source.name} has ended")
         else:
             late = self.wait(speed) < -LATE
             frame = self._take_from_file(loop)

@@ -8,14 +8,17 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import partial, wraps
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from time import perf_counter
 from typing import Concatenate, ParamSpec
 
-from tracker.core.errors import RaftrackError, SourceError
+from tracker.core.errors import RaftrackError, SourceEndedError, SourceError, explained
 from tracker.core.settings import Settings
 from tracker.model.aam import Model
+from tracker.outputs.files.provenance import Provenance, provenance
+from tracker.outputs.files.recorder import Recorder
 from tracker.outputs.registry import SENDERS
 from tracker.pipeline.attachments import Attachments
 from tracker.pipeline.events import Event, NewSnapshot, Notice, Snapshot, State
@@ -82,6 +85,7 @@ class Session:
     @queued
     def open(self, address: Address, mode: CameraMode) -> None:
         self._wanted, self._trouble, self._lanes, self.history = (address, mode), None, None, History()
+        self._guarded(self._stop_recording)
         self._connect()
 
     @queued
@@ -92,6 +96,9 @@ class Session:
         elif self._lanes and options.settings != before.settings:
             self._lanes.configure(options.settings)
             self._stale = True
+        changed = (options.settings, options.model) != (before.settings, before.model)
+        if changed and (recorder := self._attachments.recorder) and (made_by := self._provenance()):
+            recorder.note_change(made_by)
         if self._playback:
             self._playback.play(self._playback.playing)
 
@@ -123,6 +130,14 @@ class Session:
         self._lanes, self._stale = None, True
 
     @queued
+    def record(self, folder: Path | None) -> None:
+        """Start recording into a folder, or stop."""
+        made_by, playback, self._unshown = self._provenance(), self._playback, True
+        self._attachments.record(
+            Recorder(folder, playback.source, made_by) if folder and playback and made_by else None
+        )
+
+    @queued
     def with_attachments(self, change: Callable[[Attachments], None]) -> None:
         change(self._attachments)
         self._unshown = True
@@ -135,15 +150,15 @@ class Session:
         sender = None
         try:
             sender = None if target is None else SENDERS[name](target)
-        except RaftrackError as error:
-            self._tell(Notice(str(error), error=True))
+        except Exception as error:
+            self._tell(Notice(explained(error), error=True))
         self.with_attachments(lambda attachments: attachments.send(name, sender))
 
     def _warm_up(self) -> None:
         try:
             warm_up()
-        except RaftrackError as error:
-            self._tell(Notice(str(error), error=True))
+        except Exception as error:
+            self._tell(Notice(f"cannot track: {explained(error)}", error=True))
         else:
             self.commands.put(self._become_ready)
 
@@ -155,6 +170,7 @@ class Session:
         while self._running:
             self._guarded(self._turn)
             self._report()
+        self._guarded(self._stop_recording)
         self._guarded(self._disconnect)
         for name in SENDERS:
             self._attachments.send(name, None)
@@ -162,12 +178,11 @@ class Session:
     def _guarded(self, work: Callable[[], None]) -> None:
         try:
             work()
-        except SourceError as error:
-            self._guarded(lambda cause=str(error): self._fail(cause))  # type: ignore[misc]
-        except RaftrackError as error:
-            self._tell(Notice(str(error), error=True))
-        except Exception as error:  # a bug must not freeze the window with a recording open
-            self._guarded(lambda cause=f"internal error: {error!r}": self._fail(cause))  # type: ignore[misc]
+        except Exception as error:  # a bug too must not freeze the window with a recording open
+            if isinstance(error, RaftrackError) and not isinstance(error, SourceError):
+                self._tell(Notice(str(error), error=True))
+            else:
+                self._guarded(partial(self._fail, error))
 
     def _turn(self) -> None:
         """Run one command, or else take the frame that is due."""
@@ -197,10 +212,18 @@ class Session:
         playback, self._playback = self._playback, None
         if playback:
             playback.source.close()
+
+    def _stop_recording(self) -> None:
         self._attachments.record(None)
 
-    def _fail(self, cause: str) -> None:
-        playback = self._playback
+    def _provenance(self) -> Provenance | None:
+        options = self._options
+        if not (self._wanted and self._playback):
+            return None
+        return provenance(self._wanted[0], self._playback.source, options.settings, options.model)
+
+    def _fail(self, error: Exception) -> None:
+        playback, cause = self._playback, explained(error)
         if playback and playback.current and not playback.source.live and (playback.playing or not playback.ended):
             playback.playing, playback.ended = False, True  # what came before the damage can still be watched
             self._tell(Notice(cause, error=True))
@@ -209,13 +232,18 @@ class Session:
         self.history.pause()
         if self._lanes:
             self._lanes.interrupt()
-        if self._wanted and not self._wanted[0].path and not cause.endswith("has ended"):
-            self._retry_at = perf_counter() + RECONNECT
+        if self._wanted and not self._wanted[0].path and not isinstance(error, SourceEndedError):
+            self._retry_at = perf_counter() + RECONNECT  # a recording waits for it
+        else:
+            self._guarded(self._stop_recording)
         self._disconnect()
 
     def _advance(self) -> None:
-        if (playback := self._playback) and playback.take(self._options.speed, self._options.loop):
+        before = self._playback and self._playback.current
+        if (playback := self._playback) and (frame := playback.take(self._options.speed, self._options.loop)):
             self._trouble = None
+            if frame.damage and not (before and before.damage):
+                self._tell(Notice(f"{playback.source.name}: damaged from frame {frame.number}", error=True))
             if playback.jumped and self._lanes:
                 self._lanes.interrupt()
             self._process(fresh=True)

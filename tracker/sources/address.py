@@ -16,6 +16,7 @@ from tracker.sources.pictures import Pictures
 from tracker.sources.video import Video
 
 DEMO = "demo"
+BACKLOG = 60  # frames of a stream without times that may wait for the tracker, before the oldest are dropped
 URL = re.compile(r"([a-z][a-z0-9+.-]+)://(.*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -28,6 +29,7 @@ class Address:
     camera: int | None = None
     url: str | None = field(default=None, repr=False)
     path: Path | None = None
+    unrelated: bool | None = None  # whether a folder's images are photographs and not frames; None looks at them
 
     @classmethod
     def parse(cls, source: str | os.PathLike[str]) -> "Address":
@@ -50,7 +52,9 @@ class Address:
                 ask_permission(index)
             return Newest(self.name, lambda: Camera(index, mode or CameraMode()))
         if self.path is None:
-            return Video(str(self.url), self.name, remote=True)
+            video = Video(str(self.url), self.name, remote=True)
+            # Its frames are timed as they arrive, so they must be taken in however busy the tracker is.
+            return Newest(self.name, lambda: video, BACKLOG) if video.timeless else video
         try:
             empty = self.path.stat().st_size == 0 and self.path.is_file()
         except OSError as error:
@@ -59,5 +63,7 @@ class Address:
         if empty:
             raise SourceError(f"{self.name}: the file is empty")
         if self.path.is_dir() or is_image(self.path):
-            return Pictures(self.path)
-        return Video(f"file:{self.path}", self.name, threads=threads)
+            return Pictures(self.path, self.unrelated)
+        video = Video(f"file:{self.path}", self.name, threads=threads)
+        video.files = [self.path]
+        return video

@@ -1,15 +1,23 @@
 """What every source gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
+from enum import Enum
+from pathlib import Path
 from typing import NamedTuple, Self
 
+import av
 import numpy as np
 
 from tracker.core.errors import SourceError
 
 RUN, RUN_PIXELS = 16, 5e6  # frames read ahead, at most, and their pixels
 DEFAULT_RATE = 30.0  # frames a second, where a source does not say
+
+
+class Damage(Enum):
+    LOST = "the picture is only a stand-in"
+    CONCEALED = "it was decoded from a damaged frame before it, and may be smeared"
 
 
 class Frame(NamedTuple):
@@ -19,6 +27,8 @@ class Frame(NamedTuple):
     timestamp: float  # seconds from the first frame
     grey: np.ndarray  # (height, width) uint8
     colour: Callable[[], np.ndarray]  # (height, width, 3) BGR; a call, since tracking never needs it
+    damage: Damage | None = None
+    file: str | None = None  # its name, for one image of a folder
 
 
 class Source(ABC):
@@ -27,6 +37,17 @@ class Source(ABC):
     length: int | None = None  # frames, if known; for a video, an estimate until `count` is called
     live = False  # it has no end, and cannot be read again
     still = False  # one photograph
+    unrelated = False  # no frame follows from the one before: one photograph, or a folder of them
+    files: Sequence[Path] = ()  # that it is read from
+    size: int | None = None  # in bytes, of a file on a server
+
+    def causes(self) -> list[str]:
+        """Of the damage so far, where more can be said than which frames it struck."""
+        return []
+
+    def sound(self) -> Generator[av.AudioFrame, None, None] | None:
+        """From the first frame's moment on, if there is any and it can be read beside the frames."""
+        return None
 
     @abstractmethod
     def read(self) -> Frame | None:

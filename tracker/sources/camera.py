@@ -17,6 +17,9 @@ _BACKENDS = {
 }
 BACKENDS = _BACKENDS.get(sys.platform, {"V4L2": cv2.CAP_V4L2})  # the first is the default
 RETRIES, RETRY_PAUSE = 5, 0.05  # some cameras give a few empty frames as they start
+RAW_PIXEL_RATE = 640 * 480 * 30  # pixels a second that USB 2 carries uncompressed
+PROMPT_WAIT = 120.0 if sys.platform == "darwin" else 0.0  # seconds that the user has to answer macOS's prompt
+UNANSWERED = 0  # AVAuthorizationStatusNotDetermined
 ADVICE = {
     "win32": "close other programs that use it, and allow desktop apps in Settings > Privacy & security > Camera",
     "darwin": "close other programs that use it, and allow your terminal in System Settings > Privacy & Security",
@@ -49,6 +52,19 @@ def ask_permission(index: int) -> None:
         cv2.VideoCapture(index, cv2.CAP_AVFOUNDATION).release()
 
 
+def _await_permission() -> None:
+    """While macOS shows its prompt, opening a camera fails."""
+    if sys.platform == "darwin":
+        from AVFoundation import AVCaptureDevice, AVMediaTypeVideo
+
+        deadline = time.monotonic() + PROMPT_WAIT
+        while (
+            AVCaptureDevice.authorizationStatusForMediaType_(AVMediaTypeVideo) == UNANSWERED
+            and time.monotonic() < deadline
+        ):
+            time.sleep(RETRY_PAUSE)
+
+
 def advice(index: int) -> str:
     if sys.platform in ADVICE:
         return f"check that it is plugged in, {ADVICE[sys.platform]}"
@@ -64,26 +80,34 @@ class Camera(Source):
     live = True
 
     def __init__(self, index: int, mode: CameraMode) -> None:
-        os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")  # or Windows takes 20 s to open it
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+        _await_permission()
         self.name, self._capture = f"camera:{index}", cv2.VideoCapture(index, BACKENDS[mode.backend])
         if not self._capture.isOpened():
             raise SourceError(f"cannot open camera {index}: {advice(index)}")
-        if mode.width > CameraMode.width:  # USB 2 carries large frames at full rate only if they are compressed
-            self._capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-        for key, value in (
-            (cv2.CAP_PROP_FRAME_WIDTH, mode.width),
-            (cv2.CAP_PROP_FRAME_HEIGHT, mode.height),
-            (cv2.CAP_PROP_FPS, mode.rate),
-        ):
-            if self._capture.get(key) != value:
-                self._capture.set(key, value)
+        for key, value in self._requests(mode):
+            self._capture.set(key, value)
         self.rate = max(self._capture.get(cv2.CAP_PROP_FPS), 0) or DEFAULT_RATE
         self._index, self._done, self._origin = index, 0, 0.0
 
+    def _requests(self, mode: CameraMode) -> list[tuple[int, int]]:
+        """In the order that the back end needs. Each restarts the device, so none is made in vain."""
+        size = [(cv2.CAP_PROP_FRAME_WIDTH, mode.width), (cv2.CAP_PROP_FRAME_HEIGHT, mode.height)]
+        compressed = mode.width * mode.height * mode.rate > RAW_PIXEL_RATE
+        # A size applies only once both its sides are set, and a new size or format may bring another rate.
+        changed = compressed or any(self._capture.get(key) != value for key, value in size)
+        rate = [(cv2.CAP_PROP_FPS, mode.rate)] * (changed or self._capture.get(cv2.CAP_PROP_FPS) != mode.rate)
+        fourcc = [(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))] * compressed
+        if BACKENDS[mode.backend] == cv2.CAP_DSHOW:  # it forgets the format whenever the size or the rate is set
+            return size * changed + rate + fourcc
+        return fourcc + size * changed + rate
+
     def read(self) -> Frame:
         for _ in range(RETRIES):
-            success, picture = self._capture.read()
+            try:
+                success, picture = self._capture.read()
+            except cv2.error as error:
+                raise SourceError(f"camera {self._index}: its driver failed: {' '.join(str(error).split())}") from error
             if success and picture is not None and picture.size:
                 break
             time.sleep(RETRY_PAUSE)

@@ -3,17 +3,18 @@
 import re
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from tracker.core.errors import SourceError
 from tracker.core.limits import check_frame_size
 
-if TYPE_CHECKING:
-    from PIL import Image
-
-SUFFIXES = {".bmp", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp", ".avif"}
+SUFFIXES = {
+    ".avif", ".bmp", ".heic", ".heif", ".hif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif",
+    ".tiff", ".webp",
+}  # fmt: skip
+WITH_PREVIEWS = ("MPO", "HEIF")  # formats in which phones store further pictures beside the photograph
 BACKDROP = (128, 128, 128, 255)  # behind transparent pixels, whose hidden colours must not be tracked
 
 
@@ -26,26 +27,43 @@ def natural_order(name: object) -> list[object]:
     return [int(part) if i % 2 else part.casefold() for i, part in enumerate(re.split(r"(\d+)", str(name)))]
 
 
-def visible_files(folder: Path, deep: bool = False) -> list[Path]:
-    """Without hidden files, such as the `._name.jpg` that macOS leaves on other systems' disks."""
-    files = folder.rglob("*") if deep else folder.iterdir()
-    shown = (f for f in files if not any(part.startswith(".") for part in f.relative_to(folder).parts))
-    return sorted((file for file in shown if not file.is_dir()), key=lambda file: (natural_order(file), file))
+def visible_entries(folder: Path) -> list[Path]:
+    """Without hidden ones, such as the `._name.jpg` that macOS leaves on other systems' disks."""
+    entries = (entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    return sorted(entries, key=lambda entry: (natural_order(entry.name), entry))
 
 
-def read_image(path: Path) -> "Image.Image":
+def files_under(folder: Path, seen: set[Path] | None = None) -> list[Path]:
+    """At any depth, through links too. A folder that links lead to twice counts once."""
+    seen = set() if seen is None else seen
+    if folder.resolve() in seen:
+        return []
+    seen.add(folder.resolve())
+    return [
+        file for entry in visible_entries(folder) for file in (files_under(entry, seen) if entry.is_dir() else [entry])
+    ]
+
+
+def _open(path: Path) -> Image.Image:
+    with path.open("rb") as file:
+        if file.read(12)[4:] in (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftypmsf1", b"ftyphevc"):  # whatever its name
+            import pi_heif  # slow to load, and rarely needed
+
+            pi_heif.register_heif_opener()
+    return Image.open(path)
+
+
+def read_image(path: Path) -> Image.Image:
     """Upright, 8 bits deep and opaque: mode L or RGB."""
-    from PIL import Image, ImageOps, UnidentifiedImageError  # a video never needs them
-
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path) as opened:
+        with warnings.catch_warnings(action="ignore"), _open(path) as opened:
             check_frame_size(*opened.size, str(path))
-            if getattr(opened, "is_animated", False) and opened.format != "MPO":  # a phone's JPEG with a preview
+            if getattr(opened, "is_animated", False) and opened.format not in WITH_PREVIEWS:
                 raise SourceError(f"{path}: an image with several frames; convert it to a video or a folder of frames")
             image = ImageOps.exif_transpose(opened)
     except UnidentifiedImageError as error:
         raise SourceError(f"{path}: not an image, or a damaged one") from error
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError) as error:
         raise SourceError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
     if image.mode.startswith(("I", "F")):
         values = np.nan_to_num(np.asarray(image, np.float32)).clip(0)

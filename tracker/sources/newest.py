@@ -2,13 +2,15 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 
-from tracker.core.errors import SourceError
+from tracker.core.errors import SourceError, explained
 from tracker.sources.base import Frame, Source
+from tracker.sources.camera import PROMPT_WAIT
 
 STALL = 5.0  # seconds without a frame, once there has been one
-OPENING = 30.0  # and before the first
+OPENING = 30.0 + PROMPT_WAIT  # seconds before the first frame
 CLOSING = 0.5  # seconds to wait for the device; a stalled one is let go when its read returns
 
 
@@ -17,10 +19,11 @@ class Newest(Source):
 
     live = True
 
-    def __init__(self, name: str, opener: Callable[[], Source]) -> None:
+    def __init__(self, name: str, opener: Callable[[], Source], backlog: int = 1) -> None:
+        """The newest `backlog` frames are kept."""
         self.name = name
         self._changed = threading.Condition()
-        self._frame: Frame | None = None
+        self._frames: deque[Frame] = deque(maxlen=backlog)
         self._error: SourceError | None = None
         self._closed = self.ended = False
         self._taken, self._origin, self._deadline = 0, 0.0, time.monotonic() + OPENING
@@ -36,20 +39,23 @@ class Newest(Source):
                         with self._changed:
                             self._changed.wait_for(lambda: self._closed, started + frame.timestamp - time.monotonic())
                     with self._changed:
-                        self._frame, self._deadline = frame, time.monotonic() + STALL
+                        self._frames.append(frame)
+                        self._deadline = time.monotonic() + STALL
                         self._changed.notify_all()
         except SourceError as error:
             self._error = error
+        except Exception as error:  # whatever a driver raises is a fault, and not the end
+            self._error = SourceError(f"{self.name}: {explained(error)}")
         finally:
             with self._changed:
                 self.ended = True
                 self._changed.notify_all()
 
     def poll(self, timeout: float) -> Frame | None:
-        """The newest frame not yet taken, or None if there is none within `timeout` seconds."""
+        """The oldest kept frame that is not yet taken, or None if there is none within `timeout` seconds."""
         with self._changed:
-            self._changed.wait_for(lambda: self._frame or self.ended, timeout)
-            frame, self._frame = self._frame, None
+            self._changed.wait_for(lambda: self._frames or self.ended, timeout)
+            frame = self._frames.popleft() if self._frames else None
         if frame is None:
             if self._error:
                 raise self._error

@@ -1,4 +1,4 @@
-"""What a video's packets tell: its frames, their times, and whether any are missing."""
+"""What a video's packets tell: their times, and whether any are broken or missing."""
 
 import re
 from collections.abc import Iterator
@@ -6,63 +6,52 @@ from collections.abc import Iterator
 import av
 from av.container import InputContainer
 
-DAMAGED = "the video is damaged"
-SHORTFALL = 0.25  # seconds by which a file may end before the length that it declares
 HOLE_BYTES = 1024  # more than the headers between two packets
-HOLE_FRAMES = 4.5  # more than frames are reordered
+AVI_HEADER = 8  # bytes between where an AVI's index puts a packet and where its data starts
+Checked = Iterator[tuple[av.Packet, bool]]
 
 
-class DamageError(Exception):
-    """FFmpeg would have gone on, or ended, in silence."""
+class CutShortError(Exception):
+    """FFmpeg would have ended in silence."""
 
 
-def whole_frames(
-    container: InputContainer, stream: av.VideoStream, rate: float, remote: bool
-) -> Iterator[av.VideoFrame]:
-    """Damaged frames are skipped in a stream, and at the start of a recording that begins between keyframes."""
-    strict, end = False, 0
-    matroska = "matroska" in container.format.name and not remote
-    for packet in _without_holes(container, stream, rate) if matroska else container.demux(stream):
-        end = max(end, (packet.pts or packet.dts or 0) + (packet.duration or 0))
-        try:
-            frames = stream.decode(packet) if packet.size or packet.dts is None else []
-        except av.InvalidDataError:
-            if strict:
-                raise
-            continue
-        for frame in frames:
-            if not frame.is_corrupt:
-                strict = not remote
-                yield frame
-            elif strict:
-                raise DamageError(DAMAGED)
-    declared = _declared_end(container, stream)
-    if declared and _seconds(end, stream) < declared - SHORTFALL - 1 / rate:
-        raise DamageError(
-            f"the video is cut short: it should last {declared - _seconds(stream.start_time, stream):.1f} s"
-        )
-
-
-def _seconds(time: int | None, stream: av.VideoStream) -> float:
+def seconds(time: int | None, stream: av.VideoStream) -> float:
     return float((time or 0) * (stream.time_base or 0))
 
 
-def _without_holes(container: InputContainer, stream: av.VideoStream, rate: float) -> Iterator[av.Packet]:
-    """Matroska's reader steps over damage: a hole in both bytes and time gives it away."""
-    read, last, hole = None, None, False
+def checked_packets(container: InputContainer, stream: av.VideoStream) -> Checked:
+    """The stream's packets, each with whether bytes were skipped before it: some readers step over damage."""
+    if "matroska" in container.format.name:
+        return _matroska_packets(container, stream)
+    if container.format.name == "avi":
+        return _avi_packets(container, stream)
+    return ((packet, False) for packet in container.demux(stream))
+
+
+def _matroska_packets(container: InputContainer, stream: av.VideoStream) -> Checked:
+    read, hole = None, False
     for packet in container.demux():
         if packet.pos is not None:
             hole |= read is not None and packet.pos - read > HOLE_BYTES
             alpha = packet.has_sidedata("matroska_block_additional")  # stored beside the packet, at a size not told
             read = None if alpha else max(read or 0, packet.pos) + packet.size
         if packet.stream.index == stream.index:
-            if hole and last is not None and _seconds((packet.pts or 0) - last, stream) > HOLE_FRAMES / rate:
-                raise DamageError(DAMAGED)
-            last, hole = max(packet.pts or 0, last or 0), False
-            yield packet
+            yield packet, hole
+            hole = False
 
 
-def _declared_end(container: InputContainer, stream: av.VideoStream) -> float | None:
+def _avi_packets(container: InputContainer, stream: av.VideoStream) -> Checked:
+    """The reader times packets by counting them, so after a hole only the file's index knows their true times."""
+    times, lost = {entry.pos + AVI_HEADER: entry.timestamp for entry in stream.index_entries}, 0
+    for packet in container.demux(stream):
+        before = lost
+        if packet.dts is not None:
+            lost = max(times.get(packet.pos or -1, packet.dts + lost) - packet.dts, 0)
+            packet.dts, packet.pts = packet.dts + lost, None if packet.pts is None else packet.pts + lost
+        yield packet, lost > before
+
+
+def declared_end(container: InputContainer, stream: av.VideoStream) -> float | None:
     """Only from containers that state a length; the others' is a guess from the file's size."""
     kind = container.format.name
     if "matroska" in kind:
@@ -70,7 +59,7 @@ def _declared_end(container: InputContainer, stream: av.VideoStream) -> float | 
             return 3600 * int(stated[1]) + 60 * int(stated[2]) + float(stated[3])
         return (container.duration or 0) / av.time_base if len(container.streams) == 1 else None
     if stream.frames and (kind == "avi" or "mp4" in kind):
-        return _seconds((stream.start_time or 0) + (stream.frames if kind == "avi" else stream.duration or 0), stream)
+        return seconds((stream.start_time or 0) + (stream.frames if kind == "avi" else stream.duration or 0), stream)
     return None
 
 

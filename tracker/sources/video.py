@@ -1,19 +1,25 @@
 """Video files and streams, through PyAV."""
 
+import time
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import partial
 from itertools import islice
 
 import av
+from av.container import InputContainer
 
 from tracker.core.errors import SourceError
 from tracker.core.limits import MAX_FRAME_PIXELS, check_frame_size
 from tracker.sources.base import DEFAULT_RATE, Frame, Source
-from tracker.sources.packets import DAMAGED, DamageError, frame_times, whole_frames
+from tracker.sources.damage import Decoded, decoded_frames
+from tracker.sources.packets import CutShortError, checked_packets, frame_times, seconds
+from tracker.sources.sound import sound_of
 from tracker.sources.upright import Upright
 
 TEXT_CODECS = {"ansi", "bintext", "xbin", "idf"}  # FFmpeg would draw a text file as a video
+TIMELESS = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"}  # formats that carry no times
+OPTIONS = {"max_pixels": str(MAX_FRAME_PIXELS), "rtsp_flags": "prefer_tcp"}  # firewalls often block RTSP's UDP
 TIMEOUT = 8.0  # seconds of silence from a stream
 INDEX_CHECK = 4  # frames that are decoded to check the packets' times against
 DECODE_AHEAD = 12  # frames within which decoding on is quicker than seeking
@@ -26,34 +32,40 @@ class Video(Source):
         self._counted = False
         self._upright: Upright | None = None
         self._origin: int | None = None
+        self._first_arrival = 0.0
         self._open()
-        stream = self._stream
-        self.rate = float(stream.average_rate or stream.guessed_rate or DEFAULT_RATE)
-        self.live = remote and not self._container.duration
-        self.length = stream.frames or round((self._container.duration or 0) / av.time_base * self.rate) or None
+        self.size = self._container.size if remote and (self._container.size or 0) > 0 else None
+        self.timeless = remote and not self.size and self._container.format.name in TIMELESS
+        if (
+            self.timeless
+        ):  # start anew, and drop what FFmpeg reads ahead to learn the format: it would arrive all at once
+            self.close()
+            self._open(fflags="nobuffer", fpsprobesize="0")
+        self.live = remote and not (self._container.duration or self.size)
+        self.length = self._stream.frames or round((self._container.duration or 0) / av.time_base * self.rate) or None
 
-    def _open(self) -> None:
-        options = {"max_pixels": str(MAX_FRAME_PIXELS)}
+    def _connect(self, **options: str) -> InputContainer:
         try:
-            self._container = av.open(
-                self._location, options=options, metadata_errors="ignore", timeout=TIMEOUT if self._remote else None
-            )
+            timeout = TIMEOUT if self._remote else None
+            return av.open(self._location, options=OPTIONS | options, metadata_errors="ignore", timeout=timeout)
         except (av.FFmpegError, OSError) as error:
             # The cause is dropped because it quotes the URL, password and all.
             raise SourceError(f"{self.name}: {_explain(error, 'not a video, or a damaged one')}") from None
+
+    def _open(self, **options: str) -> None:
+        self._container = self._connect(**options)
         try:
             self._stream = self._choose_stream()
         except SourceError:
             self.close()
             raise
-        self._stream.codec_context.options = options
+        # JPEG's decoder only tells of damage if it is asked to give up, which costs no later frame.
+        strict = {"err_detect": "explode"} if self._stream.codec_context.name == "mjpeg" else {}
+        self._stream.codec_context.options = OPTIONS | strict
         self._stream.thread_count, self._stream.thread_type = self._threads, "AUTO"
-        self._frames, self._done, self._timestamp = (
-            whole_frames(self._container, self._stream, self.rate, self._remote),
-            0,
-            0.0,
-        )
-        self._next: av.VideoFrame | None = None
+        self.rate = float(self._stream.average_rate or self._stream.guessed_rate or DEFAULT_RATE)
+        self._frames, self._done, self._timestamp = decoded_frames(self._container, self._stream, self.rate), 0, 0.0
+        self._next: Decoded | None = None
 
     def _choose_stream(self) -> av.VideoStream:
         streams = [s for s in self._container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
@@ -71,35 +83,47 @@ class Video(Source):
     def _stopped(self, cause: str) -> SourceError:
         return SourceError(f"{self.name}: stopped after frame {self._done} ({self._timestamp:.2f} s): {cause}")
 
-    def _pull(self) -> av.VideoFrame | None:
+    def _pull(self) -> Decoded | None:
         frame, self._next = self._next, None
         try:
             return frame or next(self._frames, None)
-        except DamageError as error:
-            raise self._stopped(str(error)) from None
+        except CutShortError as error:
+            raise self._stopped(f"the video is cut short: {error}") from None
         except (av.FFmpegError, OSError) as error:
-            raise self._stopped(_explain(error, DAMAGED)) from None
+            raise self._stopped(_explain(error, "the video is damaged")) from None
 
-    def _advance(self) -> av.VideoFrame | None:
+    def _advance(self) -> Decoded | None:
         if (frame := self._pull()) is None:
             if self._upright is None:
                 raise SourceError(f"{self.name}: holds no frame that can be decoded")
             return None
         if self._upright is None:
-            self._upright = Upright(frame, float(self._stream.sample_aspect_ratio or 1), self.name)
-            self._origin = frame.pts
+            self._upright = Upright(frame.frame, float(self._stream.sample_aspect_ratio or 1), self.name)
+            self._origin, self._first_arrival = frame.pts, time.monotonic()
         stated = -1.0
-        if frame.pts is not None and self._origin is not None and (unit := self._stream.time_base):
+        if self.timeless:
+            stated = time.monotonic() - self._first_arrival
+        elif frame.pts is not None and self._origin is not None and (unit := self._stream.time_base):
             stated = (frame.pts - self._origin) * unit.numerator / unit.denominator
         if self._done:
-            self._timestamp = stated if stated > self._timestamp else self._timestamp + 1 / self.rate
+            self._timestamp = (
+                stated if stated > self._timestamp else self._timestamp + (1e-4 if self.timeless else 1 / self.rate)
+            )
         self._done += 1
         return frame
 
     def read(self) -> Frame | None:
         if (frame := self._advance()) is None or self._upright is None:
             return None
-        return Frame(self._done, self._timestamp, self._upright.grey(frame), partial(self._upright.colour, frame))
+        grey, colour = self._upright.grey(frame.frame), partial(self._upright.colour, frame.frame)
+        return Frame(self._done, self._timestamp, grey, colour, frame.damage)
+
+    def sound(self) -> Generator[av.AudioFrame, None, None] | None:
+        """Call it after the first frame is read."""
+        readable = self.size or (self.files and self.files[0].is_file())
+        if not (readable and self._container.streams.audio and self._container.streams.audio[0].codec_context):
+            return None
+        return sound_of(self._connect(), seconds(self._origin, self._stream))
 
     def count(self) -> int | None:
         """Reads the file's packets, without decoding them, for the time of every frame."""
@@ -109,16 +133,19 @@ class Video(Source):
             with Video(self._location, self.name) as copy:
                 firsts = [frame.pts for frame in islice(iter(copy._pull, None), INDEX_CHECK)]
             with Video(self._location, self.name) as copy:
-                times = list(copy._packet_times())
+                packets = list(copy._packets())
+            times, holed = [pts for pts, _ in packets], any(broken for _, broken in packets)
             # AVI numbers its packets in the order of decoding, which is not that of showing.
             reordered = self._container.format.name == "avi" and self._stream.codec_context.has_b_frames
-            self._times = [] if reordered else frame_times(times, firsts)
-            self._counted, self.length = True, len(self._times or times)
+            self._times = [] if reordered or holed else frame_times(times, firsts)
+            self._counted, self.length = True, max(len(self._times or times), holed * (self.length or 0))
         return self.length
 
-    def _packet_times(self) -> Iterator[int | None]:
+    def _packets(self) -> Iterator[tuple[int | None, bool]]:
+        """Each one's time, and whether there is damage at it."""
+        checked = checked_packets(self._container, self._stream)
         try:
-            yield from (p.pts for p in self._container.demux(self._stream) if p.size and not p.is_discard)
+            yield from ((p.pts, hole or p.is_corrupt) for p, hole in checked if p.size and not p.is_discard)
         except av.FFmpegError:
             return  # `read` reports the damage when it gets there
 
@@ -139,14 +166,15 @@ class Video(Source):
                 break
             try:
                 self._container.seek(self._times[before - margin], stream=self._stream)
-                self._frames, self._next = whole_frames(self._container, self._stream, self.rate, self._remote), None
+                self._frames, self._next = decoded_frames(self._container, self._stream, self.rate), None
                 frame = self._pull()
             except (av.FFmpegError, SourceError):
                 continue
             if (
                 frame
                 and frame.pts is not None
-                and frame.key_frame
+                and frame.frame.key_frame
+                and not frame.damage
                 and 0 < (done := bisect_left(self._times, frame.pts)) <= before
             ):
                 self._next, self._done, self._timestamp = frame, done, 0.0

@@ -1,5 +1,6 @@
 """The faces of one photograph, which has no past to fit from and no future to keep."""
 
+from collections.abc import Callable
 from itertools import islice
 from time import perf_counter
 
@@ -15,13 +16,13 @@ from tracker.tracking.filter import uncrossed
 from tracker.tracking.point_source import NetworkSource
 
 
-def measure_photograph(finder: Finder, step: Step) -> tuple[Face, ...]:
-    """The largest first, with ids from 0."""
+def measure_photograph(finder: Finder, step: Step, new_id: Callable[[], int]) -> tuple[Face, ...]:
+    """The largest first."""
     most, faces = step.settings.max_faces, list[Face]()
     found = islice(Search(finder).faces(step.frame, [], EXHAUSTIVE), most + tuning.RUNNERS_UP)
     for rough in sorted(found, key=lambda alignment: -alignment.width)[:most]:
         started = perf_counter()
         seen = NetworkSource().start(step, finder.aligner.averaged(step.frame, rough.placement, len(VIEWS)))
         seen = seen._replace(points=uncrossed(seen.points, seen.placement), seconds=perf_counter() - started)
-        faces.append(Analyser().measure(len(faces), seen, step))
+        faces.append(Analyser().measure(new_id(), seen, step))
     return tuple(faces)

@@ -94,7 +94,9 @@ class Tracker:
     def still(self, image: np.ndarray) -> Result:
         """Measure one photograph, by itself: with no past to fit from, its points are the aligner's."""
         started = perf_counter()
-        faces = measure_photograph(self._finder, Step(as_grey(image), self.settings))
+        faces = measure_photograph(
+            self._finder, Step(as_grey(image), self.settings), lambda: self._identities.new().number
+        )
         return Result(1, 0.0, faces, NETWORK, 1000 * (perf_counter() - started))
 
     def interrupt(self) -> None:

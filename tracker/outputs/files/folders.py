@@ -12,6 +12,7 @@ from tracker.core.results import Face, Result
 from tracker.outputs.files.writer import Writer
 from tracker.sources.base import Frame
 
+BODY_VALUES = 75  # readers count points straight through the lists, so the unknown body must keep its place
 OPENPOSE_PARTS = [
     f"{part}_keypoints_{kind}" for kind in ("2d", "3d") for part in ("pose", "face", "hand_left", "hand_right")
 ]
@@ -25,10 +26,15 @@ class FolderWriter(Writer):
         self.draft.mkdir(exist_ok=True)
         self._clear(self.draft)
 
+    def files(self) -> list[Path]:
+        return self._ours_in(self.path)
+
+    def _ours_in(self, folder: Path) -> list[Path]:
+        return sorted(file for file in folder.iterdir() if re.fullmatch(self.ours, file.name))
+
     def _clear(self, folder: Path) -> None:
-        for file in folder.iterdir():
-            if re.fullmatch(self.ours, file.name):
-                file.unlink()
+        for file in self._ours_in(folder):
+            file.unlink()
 
     def end(self) -> None:
         pass
@@ -54,7 +60,8 @@ class OpenPoseWriter(FolderWriter):
 
 def _person(face: Face) -> dict[str, list]:
     points = np.c_[face.points, np.full(len(face.points), face.confidence)].round(3).ravel().tolist()
-    return {"person_id": [face.id]} | {part: points if part == "face_keypoints_2d" else [] for part in OPENPOSE_PARTS}
+    known = {"pose_keypoints_2d": [0] * BODY_VALUES, "face_keypoints_2d": points}
+    return {"person_id": [face.id]} | {part: known.get(part, []) for part in OPENPOSE_PARTS}
 
 
 def pts_text(points: np.ndarray) -> str:

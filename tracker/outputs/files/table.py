@@ -69,6 +69,11 @@ def rows(result: Result) -> str:
     return text.replace(",nan", ",")  # what cannot be seen has an empty cell
 
 
+def _as_text(name: str) -> str:
+    """A file's name as a cell that stays text: a spreadsheet takes one that starts with a sign for a formula."""
+    return '"{}"'.format(("./" * name.startswith(tuple("=+-@\t\r")) + name).replace('"', '""'))
+
+
 class TableWriter(Writer):
     """Each frame is one unbuffered write, so that a killed process leaves whole rows."""
 
@@ -76,13 +81,15 @@ class TableWriter(Writer):
 
     def begin(self) -> None:
         self._file, self._size = self.draft.open("wb", buffering=0), 0
-        self._append(HEADER)
 
     def add(self, frame: Frame, result: Result) -> None:
-        self._append(rows(result))
+        text, header = rows(result), HEADER
+        if result.file is not None:
+            text, header = text.replace("\n", f",{_as_text(result.file)}\n"), HEADER.replace("\n", ",file\n")
+        self._append(text if self._size else header + text)
 
     def _append(self, text: str) -> None:
-        data, done = text.encode(), 0
+        data, done = text.encode(errors="backslashreplace"), 0
         try:
             while done < len(data):
                 done += self._file.write(data[done:])

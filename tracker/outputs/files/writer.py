@@ -7,7 +7,7 @@ from typing import ClassVar
 from tracker.core.results import Result
 from tracker.core.settings import Settings
 from tracker.files import writing
-from tracker.sources.base import Frame
+from tracker.sources.base import Frame, Source
 
 
 class Writer(ABC):
@@ -19,10 +19,19 @@ class Writer(ABC):
     is_folder: ClassVar[bool] = False
     saves_pictures: ClassVar[bool] = False
 
-    def __init__(self, folder: Path, stem: str, settings: Settings) -> None:
-        self.stem, self.settings, self.begun = stem, settings, False
-        self.path = path = folder / f"{stem}{self.ending}"
+    def __init__(self, folder: Path, stem: str, settings: Settings, source: Source) -> None:
+        self.stem, self.settings, self.source, self.begun = stem, settings, source, False
+        self.path = path = folder / f"{stem}{self.ending_for(source.still)}"
         self.draft = path.with_name(f"{path.name}.partial" if self.is_folder else f"{path.stem}.partial{path.suffix}")
+
+    @classmethod
+    def ending_for(cls, still: bool) -> str:
+        """For one photograph, or for any other source."""
+        return cls.ending
+
+    def files(self) -> list[Path]:
+        """Those that make up the finished result."""
+        return [self.path]
 
     def write(self, frame: Frame, result: Result) -> None:
         if not self.begun:

@@ -34,7 +34,7 @@ class Sender(ABC):
             raise OutputError(f"cannot find the {self.title} host {parts[1]}") from error
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
-        self._centre: Pose | None = Pose(0, 0, 0, 0, 0, 0)
+        self._centre: Pose | None = None  # the first pose, as a listener that centres itself also takes it
 
     @classmethod
     def default_target(cls) -> str:

@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from tracker.core.errors import LabelError
-from tracker.sources.images import is_image, visible_files
+from tracker.sources.images import files_under, is_image
 from tracker.training.labels.imglab import read_imglab
 from tracker.training.labels.pts import read_pts
+
+SAME_FACE = 0.1  # of its width: the mean difference between two labels of a face, at most
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,19 +39,32 @@ def find_examples(places: Iterable[Path]) -> list[Example]:
 def _examples_in(place: Path) -> list[Example]:
     if not place.exists():
         raise LabelError(f"{place}: no such file or folder")
-    files = visible_files(place, deep=True) if place.is_dir() else [place]
+    try:
+        files = files_under(place) if place.is_dir() else [place]
+    except OSError as error:
+        raise LabelError(f"{error.filename}: {error.strerror}") from error
     images = defaultdict(list)
     for file in filter(is_image, files):
         images[file.with_suffix("")].append(file)
     examples = [_paired(file, images) for file in files if file.suffix.lower() == ".pts"]
-    if not examples:
-        tables = [file for file in files if file.suffix.lower() == ".xml"]
-        if len(tables) > 1:
-            raise LabelError(f"{place}: holds several XML files; name the one to train on, such as {tables[0]}")
-        examples = [Example(image, points, table) for table in tables for image, points in read_imglab(table)]
+    tables = {file: boxes for file in files if file.suffix.lower() == ".xml" and (boxes := read_imglab(file))}
+    if len(tables) > 1:
+        raise LabelError(f"{place}: holds several XML files; name the one to train on, such as {next(iter(tables))}")
+    paired = {example.image.resolve(): example.points for example in examples}
+    for table, boxes in tables.items():
+        examples += [
+            Example(image, points, table) for image, points in boxes if not _same(points, paired.get(image.resolve()))
+        ]
     if not examples:
         raise LabelError(f"{place}: holds no .pts files and no imglab XML with points")
     return examples
+
+
+def _same(points: np.ndarray, others: np.ndarray | None) -> bool:
+    """Whether two labels of one image are of one face: an XML is often a copy of the `.pts` files beside it."""
+    if others is None or others.shape != points.shape:
+        return False
+    return bool(np.nanmean(np.abs(points - others)) < SAME_FACE * (np.nanmax(points[:, 0]) - np.nanmin(points[:, 0])))
 
 
 def _paired(label: Path, images: dict[Path, list[Path]]) -> Example:

@@ -1,0 +1,59 @@
+"""What a run found, in brief: its frames, and each face's span and blinks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tracker.analysis.blinks import BlinkCounter
+from tracker.core.results import Result
+from tracker.sources.base import Frame
+
+Span = list[int]  # a first and a last frame
+
+
+@dataclass
+class _Face:
+    first: int
+    last: int
+    frames: int
+    blinks: BlinkCounter
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.frames = self.tracked = 0  # all, and those with a face
+        self.damaged: list[Span] = []
+        self._faces: dict[int, _Face] = {}
+
+    def add(self, frame: Frame, result: Result) -> None:
+        self.frames, self.tracked = self.frames + 1, self.tracked + bool(result.faces)
+        if frame.damage:
+            extend(self.damaged, result.frame)
+        for face in result.faces:
+            if not (seen := self._faces.get(face.id)):
+                seen = self._faces[face.id] = _Face(result.frame, result.frame, 0, BlinkCounter())
+            seen.blinks.update(face, result.timestamp, continued=seen.last == result.frame - 1)
+            seen.last, seen.frames = result.frame, seen.frames + 1
+
+    def summary(self) -> dict[str, Any]:
+        faces = [
+            {
+                "face_id": number, "first_frame": face.first, "last_frame": face.last,
+                "share_tracked": round(face.frames / (face.last - face.first + 1), 4), "blinks": face.blinks.count,
+            }
+            for number, face in self._faces.items()
+        ]  # fmt: skip
+        return {"frames": {"read": self.frames, "tracked": self.tracked, "damaged": self.damaged}, "faces": faces}
+
+
+def extend(spans: list[Span], frame: int) -> None:
+    """Add a later frame."""
+    if spans and spans[-1][1] == frame - 1:
+        spans[-1][1] = frame
+    else:
+        spans.append([frame, frame])
+
+
+def damage_report(name: str, spans: Sequence[Span], causes: Sequence[str] = ()) -> str:
+    frames = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in spans)
+    return "; ".join([f"{name}: damaged frames: {frames}", *causes])
