@@ -22,6 +22,9 @@ def sole_writer(folder: Path, stem: str) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire()
+            if not path.exists():  # its holder removed it between our opening and our locking it
+                lock.release()
+                lock.acquire()
         except Timeout:
             raise OutputError(f"another run is writing the results named {stem} in {folder}") from None
     try:

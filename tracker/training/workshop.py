@@ -23,7 +23,7 @@ from tracker.training.synthesis.clutter import Clutter, Spot
 from tracker.training.synthesis.crops import Crops
 from tracker.training.synthesis.faces import Faces
 
-STEPS = {"detector": 12_000, "trunk": 22_000, "large": 24_000, "small": 14_000, "race": 6_000}
+STEPS = {"detector": 12_000, "trunk": 22_000, "large": 20_000, "small": 16_000, "race": 6_000}
 WIDTHS = {"trunk": (11.0, 96.0), "large": (20.0, 96.0), "small": (9.5, 24.0)}  # of the faces, in pixels
 TRUNK_END = 0.45  # the share of the learning rates at which the trunk ends, and both aligners go on from it
 COOLING = 0.6  # the last share of the trunk's and the detector's steps, over which their rates fall

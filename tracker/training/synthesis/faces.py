@@ -13,6 +13,7 @@ from tracker.training.labels.photographs import Kind
 from tracker.training.synthesis import camera
 from tracker.training.synthesis.bank import Bank
 from tracker.training.synthesis.clutter import Clutter
+from tracker.training.synthesis.mouths import swell_lips
 from tracker.training.synthesis.painting import paint_whiskers, tint_lips
 from tracker.training.synthesis.pictures import TO_PICTURE, UNIT, blended
 
@@ -23,8 +24,9 @@ SHARES = {
 LEANS = {Kind.MANUAL: 1.0, Kind.STUDIO: 0.5}  # how much of 300-W's lean to one side a kind's labels have
 HELD_OUT = 50  # one photograph in this many, with all that is made from it, is kept for judging the training
 COVERED, MASKED = 0.12, 0.02  # shares of views with a hand or an object in front of the face, and with a mask
-TINTED, WHISKERED = 0.25, 0.06  # shares of views with other lips, and with whiskers too
-MAX_TINTED_YAW = 0.7  # radians; beyond it the lips' points no longer outline them
+MADE_UP = 0.28  # the share of views with other lips
+SWOLLEN, WHISKERED = 0.55, 0.27  # the shares of those whose lips are fuller, and that get whiskers
+MAX_MADE_UP_YAW = 0.7  # radians; beyond it the lips' points no longer outline them
 FROM_PICTURE = invert(TO_PICTURE)
 
 
@@ -37,6 +39,16 @@ class FaceView(NamedTuple):
     tilt: float
     amounts: np.ndarray
     lean: float  # 1 if 300-W's people placed the points, and -1 if the picture was then mirrored; less for models
+
+
+def _made_up(picture: np.ndarray, shape: np.ndarray, random: Generator) -> tuple[np.ndarray, np.ndarray]:
+    picture, points = picture.copy(), transform(TO_PICTURE, shape)
+    if random.random() < SWOLLEN:
+        swell_lips(picture, points, random)
+    tint_lips(picture, points, random)
+    if random.random() < WHISKERED:
+        paint_whiskers(picture, points, UNIT, random)
+    return picture, transform(FROM_PICTURE, points)
 
 
 class Faces:
@@ -61,27 +73,26 @@ class Faces:
         return int(self._cumulative.searchsorted(random.random()))
 
     def plain(
-        self, number: int, placement: np.ndarray, side: int, mirrored: bool = False, picture: np.ndarray | None = None
+        self, number: int, placement: np.ndarray, side: int, mirrored: bool = False, random: Generator | None = None
     ) -> FaceView:
-        """One face, or another `picture` of it, at an affine `placement`, as a perfect camera sees it."""
-        picture = self._pictures[number] if picture is None else picture
-        label = self.labels[number]
+        """One face at an affine `placement`, as a perfect camera sees it. With `random`, it may get another mouth."""
+        picture, label = self._pictures[number], self.labels[number]
+        shape = label["shape"].astype(float)
+        if random and random.random() < MADE_UP and abs(label["yaw"]) < MAX_MADE_UP_YAW:
+            picture, shape = _made_up(picture, shape, random)
         sign, order, amounts = (-1, MIRROR, MIRRORED_AMOUNTS) if mirrored else (1, slice(None), slice(None))
         placement = placement * (sign, 1, 1)
         return FaceView(
-            camera.project(picture, compose(placement, FROM_PICTURE), side),
-            transform(placement, label["shape"][order].astype(float)), label["visible"][order], 0.0,
-            sign * label["yaw"], label["tilt"], label["amounts"][amounts], sign * self._leans[number],
+            camera.project(picture, compose(placement, FROM_PICTURE), side), transform(placement, shape[order]),
+            label["visible"][order], 0.0, sign * label["yaw"], label["tilt"], label["amounts"][amounts],
+            sign * self._leans[number],
         )  # fmt: skip
 
     def view(self, placement: np.ndarray, side: int, random: Generator, surround: bool = False) -> FaceView:
         """Any face, through a poor camera. With `surround`, clutter fills the view beyond the head."""
         stretch, width = math.exp(random.normal(0, 0.025)), scale_of(placement)
         distortion = np.array([[stretch, random.normal(0, 0.012), 0], [0, 1 / stretch, 0]])
-        number = self.draw(random)
-        face = self.plain(
-            number, compose(placement, distortion), side, random.random() < 0.5, self._made_up(number, random)
-        )
+        face = self.plain(self.draw(random), compose(placement, distortion), side, random.random() < 0.5, random)
         picture, luck = face.picture, random.random()
         if surround:
             mask: np.ndarray = np.zeros((side, side), np.float32)
@@ -98,19 +109,6 @@ class Faces:
             behind = mask[rows, columns] / 255
             face = face._replace(visible=face.visible * (1 - behind), covered=behind.mean() * (luck >= MASKED))
         return face._replace(picture=camera.record(picture, width, random))
-
-    def _made_up(self, number: int, random: Generator) -> np.ndarray | None:
-        """Now and then, a face's picture with other lips, and perhaps whiskers."""
-        if (luck := random.random()) > TINTED or abs(self.labels["yaw"][number]) > MAX_TINTED_YAW:
-            return None
-        picture, points = (
-            self._pictures[number].copy(),
-            transform(TO_PICTURE, self.labels["shape"][number].astype(float)),
-        )
-        tint_lips(picture, points, random)
-        if luck < WHISKERED:
-            paint_whiskers(picture, points, UNIT, random)
-        return picture
 
     def astray(self, placement: np.ndarray, side: int, random: Generator) -> np.ndarray:
         """A view in which a face is not at `placement`, but far off-centre, far too large, or turned over."""

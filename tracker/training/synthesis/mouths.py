@@ -41,6 +41,27 @@ def move_mouth(shape: np.ndarray, random: Generator) -> bool:
     return opened
 
 
+def swell_lips(image: np.ndarray, points: np.ndarray, random: Generator) -> None:
+    """Make an upright face's lips fuller, in the picture and in its points. Very full ones pass for an open mouth."""
+    nose, top, upper, lower, bottom, chin = np.maximum.accumulate(points[[33, 51, 62, 66, 57, 8], 1])
+    growth = random.uniform(0, 0.9) * random.uniform(0.5, 1, 2)
+    up, down = (
+        min(growth[0] * (upper - top), 0.6 * (top - nose)),
+        min(growth[1] * (bottom - lower), 0.5 * (chin - bottom)),
+    )
+    knots, shifts = (nose, top - up, upper, lower, bottom + down, chin), (0, -up, 0, 0, down, 0)
+    middle, reach = points[[48, 54], 0].mean(), 0.62 * abs(points[54, 0] - points[48, 0]) + 1
+
+    def across(x: np.ndarray) -> np.ndarray:
+        return np.asarray(np.maximum(1 - ((x - middle) / reach) ** 4, 0))
+
+    rows, columns = (np.arange(size, dtype=np.float32) for size in image.shape)
+    sources = (rows[:, None] - np.outer(np.interp(rows, knots, shifts), across(columns))).astype(np.float32)
+    image[:] = cv2.remap(image, np.broadcast_to(columns, image.shape), sources, cv2.INTER_LINEAR)
+    for point in points[48:68]:
+        point[1] = np.interp(point[1], sources[:, int(min(max(point[0], 0), len(columns) - 1))], rows)
+
+
 def lips_without_seam(shape: np.ndarray, random: Generator) -> np.ndarray:
     """Where to take an opened mouth's lips from, so that the dark line between them falls inside it."""
     shape, inner, outer = shape.copy(), [61, 62, 63, 65, 66, 67], [50, 51, 52, 56, 57, 58]
