@@ -18,6 +18,7 @@ class Target(StrEnum):
     DETECTOR = "detector"
     LARGE = "aligner-large"
     SMALL = "aligner-small"
+    EMBEDDER = "embedder"
     RACE = "race"
 
 
@@ -39,6 +40,7 @@ def main(
         Target.DETECTOR: workshop.ship_detector,
         Target.LARGE: lambda: workshop.ship_aligner("large"),
         Target.SMALL: lambda: workshop.ship_aligner("small"),
+        Target.EMBEDDER: workshop.ship_embedder,
         Target.RACE: workshop.race,
     }
     for target in only or [target for target in Target if target != Target.RACE]:

@@ -22,11 +22,12 @@ from tracker.training.synthesis.bank import Bank, Studio, build_bank, open_bank
 from tracker.training.synthesis.clutter import Clutter, Spot
 from tracker.training.synthesis.crops import Crops
 from tracker.training.synthesis.faces import Faces
+from tracker.training.synthesis.pairs import Pairs
 
-STEPS = {"detector": 12_000, "trunk": 22_000, "large": 20_000, "small": 16_000, "race": 6_000}
+STEPS = {"detector": 12_000, "trunk": 22_000, "large": 20_000, "small": 16_000, "embedder": 6_000, "race": 6_000}
 WIDTHS = {"trunk": (11.0, 96.0), "large": (20.0, 96.0), "small": (9.5, 24.0)}  # of the faces, in pixels
 TRUNK_END = 0.45  # the share of the learning rates at which the trunk ends, and both aligners go on from it
-COOLING = 0.6  # the last share of the trunk's and the detector's steps, over which their rates fall
+COOLING = 0.6  # the last share of the steps of a network that starts from nothing, over which its rates fall
 LEAST_STEPS = 10
 
 
@@ -47,6 +48,12 @@ class Workshop:
 
     def ship_detector(self) -> None:
         self._ship("detector", self._detector_file)
+
+    def ship_embedder(self) -> None:
+        run, file = replace(self._run("embedder", "embedder"), cooling=COOLING), self.work / "embedder.onnx"
+        start = MODELS / "float/embedder.npz" if self.fine_tune else None
+        builds.build_embedder(Pairs(self._first_faces, self._photographs), run, file, start)
+        self._ship("embedder", file)
 
     def ship_aligner(self, size: str) -> None:
         """`size` is "large" or "small". Both go on from the trunk, with what it has labelled and been fooled by."""

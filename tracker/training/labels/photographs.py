@@ -34,6 +34,14 @@ class Photograph:
     kind: Kind
     expression: np.ndarray | None = None  # MediaPipe's blendshapes from 0 to 1, in the order of EXPRESSIONS
 
+    @property
+    def person(self) -> tuple[Path, str]:
+        """Equal for two photographs whose names say that they show one person."""
+        folder, name = self.image.parent, self.image.stem
+        if folder.name == "muct":
+            return folder, name[:4]
+        return folder, name.partition("_")[0] if folder.name == "london" or self.kind == Kind.PROFILE else name
+
 
 def labelled(stills: Path) -> list[Photograph]:
     """Every photograph for training that has usable points."""

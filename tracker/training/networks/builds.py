@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,11 +13,13 @@ from tracker.training.networks.aligner import train_aligner
 from tracker.training.networks.architectures import Aligner, Voting, detector
 from tracker.training.networks.checkpoints import load_weights, save_weights
 from tracker.training.networks.detector import train_detector
-from tracker.training.networks.export import export_aligner, export_detector
+from tracker.training.networks.embedder import Embedder, train_embedder
+from tracker.training.networks.export import export_aligner, export_detector, export_embedder
 from tracker.training.networks.optimise import Run
 from tracker.training.networks.shufflenet import ShuffleNet
 from tracker.training.synthesis.crops import Crops
 from tracker.training.synthesis.faces import Faces
+from tracker.training.synthesis.pairs import Pairs
 
 BODIES: dict[str, Callable[[], nn.Module]] = {"voting": Voting, "shufflenet": ShuffleNet}
 EXAMPLES = 3  # batches from which the ranges for 8 bits are taken
@@ -25,21 +28,28 @@ EXAMPLES = 3  # batches from which the ranges for 8 bits are taken
 def build_aligner(
     crops: Crops, head: Head, run: Run, path: Path, start: Path | None = None, body: str = "voting"
 ) -> None:
-    torch.manual_seed(run.seed)
-    network = Aligner(BODIES[body]())
-    if start:
-        load_weights(start, network)
-    trained = train_aligner(network, crops, head, run)
-    save_weights(path.with_suffix(".npz"), trained)
+    trained = _trained(
+        lambda: Aligner(BODIES[body]()), lambda new: train_aligner(new, crops, head, run), run, path, start
+    )
     examples = np.concatenate([crops.batch(np.random.default_rng(seed))[0] for seed in range(EXAMPLES)])
     export_aligner(trained, examples if body == "voting" else None, path)  # ShuffleNet is slower in 8 bits
 
 
 def build_detector(faces: Faces, run: Run, path: Path, start: Path | None = None) -> None:
+    export_detector(_trained(detector, lambda new: train_detector(new, faces, run), run, path, start), path)
+
+
+def build_embedder(pairs: Pairs, run: Run, path: Path, start: Path | None = None) -> None:
+    export_embedder(_trained(Embedder, lambda new: train_embedder(new, pairs, run), run, path, start), path)
+
+
+def _trained(
+    make: Callable[[], nn.Module], train: Callable[[Any], nn.Module], run: Run, path: Path, start: Path | None
+) -> nn.Module:
     torch.manual_seed(run.seed)
-    network = detector()
+    network = make()
     if start:
         load_weights(start, network)
-    trained = train_detector(network, faces, run)
+    trained = train(network)
     save_weights(path.with_suffix(".npz"), trained)
-    export_detector(trained, path)
+    return trained

@@ -17,6 +17,7 @@ from tracker.training.networks.architectures import POINT_SCALE
 from tracker.training.synthesis.windows import SIDE
 
 INPUT = "picture"
+BLANK_CROP = torch.zeros(1, 1, crop.SIZE, crop.SIZE, dtype=torch.uint8)
 MANUAL_SHARE = 0.4  # of the way from the labelling models' points to 300-W's people's; users compare with both
 LEAN_SHARE = 0.7  # of 300-W's lean to one side, which MediaPipe's points lack and dlib's have
 # Without VNNI, the first layer's large inputs would overflow the sums of 8-bit products. The others need finer steps.
@@ -78,7 +79,7 @@ def _quantised(model: onnx.ModelProto, crops: np.ndarray) -> onnx.ModelProto:
 
 def export_aligner(aligner: nn.Module, crops: np.ndarray | None, path: Path) -> None:
     """`crops` are (count, 1, size, size) examples, from which each layer's range is taken. None keeps it in floats."""
-    model = _traced(Exported(aligner), torch.zeros(1, 1, crop.SIZE, crop.SIZE, dtype=torch.uint8))
+    model = _traced(Exported(aligner), BLANK_CROP)
     if crops is not None:
         model = _quantised(model, crops)
     lean = LEAN_SHARE * POINT_SCALE * aligner.get_parameter("lean").detach().numpy().astype(float)
@@ -88,3 +89,7 @@ def export_aligner(aligner: nn.Module, crops: np.ndarray | None, path: Path) -> 
 
 def export_detector(detector: nn.Module, path: Path) -> None:
     write_atomically(path, _traced(detector, torch.zeros(1, 1, SIDE, SIDE), any_size=True).SerializeToString())
+
+
+def export_embedder(embedder: nn.Module, path: Path) -> None:
+    write_atomically(path, _traced(embedder, BLANK_CROP).SerializeToString())

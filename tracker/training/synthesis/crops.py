@@ -32,6 +32,14 @@ class Truth(NamedTuple):
     lean: np.ndarray
 
 
+def layout(width: float, error: np.ndarray, random: Generator) -> tuple[np.ndarray, np.ndarray, int]:
+    """Where a face is, where its crop is, and the side of a view that holds the crop."""
+    roll, (scale, angle, x, y) = random.normal(0, 0.12), (random.standard_normal(4).clip(-2.5, 2.5) * error).tolist()
+    side = int(width * math.exp(scale) * SPAN * (math.cos(roll) + abs(math.sin(roll)))) + 4
+    crop = similarity(width * math.exp(scale), roll, *(side / 2 - random.random(2)))
+    return compose(crop, similarity(math.exp(-scale), angle, x, y)), crop, side
+
+
 def batch_of(faces: Sequence[tuple[FaceView, np.ndarray, np.ndarray]]) -> tuple[np.ndarray, Truth]:
     """The crops and their truth, from views with the face's placement and the crop's."""
     rows = []
@@ -55,13 +63,8 @@ class Crops:
         return np.concatenate([crops, [self._no_face(random) for _ in range(NEGATIVES)]])[:, None], truth
 
     def _layout(self, error: np.ndarray, random: Generator) -> tuple[np.ndarray, np.ndarray, int]:
-        """Where the face is, where the crop is, and the side of a view that holds the crop."""
         low, high = self.widths
-        width, roll = low * (high / low) ** random.random(), random.normal(0, 0.12)
-        scale, angle, x, y = (random.standard_normal(4).clip(-2.5, 2.5) * error).tolist()
-        side = int(width * math.exp(scale) * SPAN * (math.cos(roll) + abs(math.sin(roll)))) + 4
-        crop = similarity(width * math.exp(scale), roll, *(side / 2 - random.random(2)))
-        return compose(crop, similarity(math.exp(-scale), angle, x, y)), crop, side
+        return layout(low * (high / low) ** random.random(), error, random)
 
     def _face(self, random: Generator) -> tuple[FaceView, np.ndarray, np.ndarray]:
         face, crop, side = self._layout(DETECTED if random.random() < DETECTED_SHARE else TRACKED, random)

@@ -88,11 +88,22 @@ class Faces:
             sign * self._leans[number],
         )  # fmt: skip
 
-    def view(self, placement: np.ndarray, side: int, random: Generator, surround: bool = False) -> FaceView:
-        """Any face, through a poor camera. With `surround`, clutter fills the view beyond the head."""
+    def view(
+        self,
+        placement: np.ndarray,
+        side: int,
+        random: Generator,
+        surround: bool = False,
+        person: tuple[int, bool] | None = None,
+    ) -> FaceView:
+        """Any face, through a poor camera. With `surround`, clutter fills the view beyond the head.
+
+        `person` asks for one face, mirrored or not, with its own lips and whiskers.
+        """
         stretch, width = math.exp(random.normal(0, 0.025)), scale_of(placement)
         distortion = np.array([[stretch, random.normal(0, 0.012), 0], [0, 1 / stretch, 0]])
-        face = self.plain(self.draw(random), compose(placement, distortion), side, random.random() < 0.5, random)
+        number, mirrored = person or (self.draw(random), random.random() < 0.5)
+        face = self.plain(number, compose(placement, distortion), side, mirrored, None if person else random)
         picture, luck = face.picture, random.random()
         if surround:
             mask: np.ndarray = np.zeros((side, side), np.float32)
