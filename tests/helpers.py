@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 import pytest
 
+from tracker.api import Settings, Tracker
 from tracker.core.scheme import eye_distance
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -74,3 +75,12 @@ def pasted(size, *placed):
 
 def table_points(table):
     return np.stack([table[[f"{axis}_{i}" for i in range(68)]].to_numpy() for axis in "xy"], axis=2)
+
+
+def follow(frames, **settings):
+    tracker = Tracker(Settings(**settings))
+    return [tracker.update(frame) for frame in frames]
+
+
+def points_of(results):
+    return np.array([result.faces[0].points for result in results])

@@ -62,7 +62,8 @@ def read(source):
 
 @pytest.mark.parametrize(
     ("name", "harm"),
-    [("a.ts", "a lost TS packet"), ("a.mp4", "zeroed bytes"), ("mjpeg.avi", "zeroed bytes"), *((name, "lost frames") for name in KINDS)],
+    [("a.ts", "a lost TS packet"), ("a.mp4", "zeroed bytes"), ("mjpeg.avi", "zeroed bytes"),
+     *((name, "lost frames") for name in KINDS)],
 )  # fmt: skip
 def test_later_frames_keep_their_numbers_times_and_points(tmp_path, name, harm):
     clean, path = damaged_copy(tmp_path, name, harm)

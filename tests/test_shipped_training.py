@@ -9,7 +9,7 @@ from helpers import ROOT, SHARED, needs_shared
 from tracker.analysis.head import load_head, shipped_head
 from tracker.api import load_model
 from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES, MIRROR, MIRRORED_AMOUNTS
-from tracker.detection.detector import Detector
+from tracker.detection.detector import NetworkDetector
 from tracker.detection.tiles import pyramid
 from tracker.model.geometry import similarity
 from tracker.networks.aligner import Aligner
@@ -71,7 +71,7 @@ def test_one_command_builds_every_shipped_file(workshop, portrait):
     assert load_model(out / "profile-left.npz").points == len(load_head(out / "head.npz").noise) == 70
     aligner = Aligner(load_network(out / "aligner-large.onnx"), load_network(out / "aligner-small.onnx"))
     assert np.isfinite(aligner.align(portrait[0], similarity(90, 0, 128, 120)).points).all()
-    assert Detector(load_network(out / "detector.onnx")).scan(portrait[0], pyramid(256, 256)[3], threshold=-99)
+    assert NetworkDetector(load_network(out / "detector.onnx")).scan(portrait[0], pyramid(256, 256)[3], threshold=-99)
 
 
 @needs_shared

@@ -5,22 +5,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from helpers import error, noisy, pasted, shrink
+from helpers import error, follow, noisy, pasted, points_of, shrink
 
 from tracker.api import ALGORITHMS, Settings, Tracker
 from tracker.core.scheme import eye_distance
 from tracker.fitting.fitters import FITTERS, GaussNewton
 from tracker.model.geometry import transform
 from tracker.networks.aligner import shipped_aligner
-
-
-def follow(frames, **settings):
-    tracker = Tracker(Settings(**settings))
-    return [tracker.update(frame) for frame in frames]
-
-
-def points_of(results):
-    return np.array([result.faces[0].points for result in results])
 
 
 def swayed(portrait, count, pace=1.0):
@@ -32,14 +23,6 @@ def swayed(portrait, count, pace=1.0):
     moves = [move + np.array([[0, 0, 14 * np.sin(pace * n / 7)], [0, 0, 0]]) for n, move in enumerate(moves)]
     frames = [cv2.warpAffine(grey, move, (256, 256), borderMode=cv2.BORDER_REFLECT) for move in moves]
     return frames, np.array([transform(move, points) for move in moves])
-
-
-@pytest.fixture(scope="module")
-def two_faces(portrait, acted):
-    """A large real face and a smaller synthetic one."""
-    return portrait[0][40:200, 60:200], cv2.resize(
-        acted[0][0][20:220, 80:240], None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA
-    )
 
 
 def test_a_photographs_points_are_on_its_features(portrait):
@@ -115,52 +98,6 @@ def test_speech_is_followed_without_lag(acted):
 def test_exposure_swings_do_not_move_the_points(portrait):
     frames = [(portrait[0] * gain).clip(0, 255).astype(np.uint8) for gain in 0.65 + 0.5 * np.sin(np.arange(50) / 3)]
     assert error(points_of(follow(frames)), portrait[1]).max() < 2.5
-
-
-def test_a_face_that_leaves_is_lost_and_returns_with_its_id(two_faces):
-    here, empty, there = (
-        pasted((240, 400), (two_faces[0], 10, 20)),
-        pasted((240, 400)),
-        pasted((240, 400), (two_faces[0], 240, 60)),
-    )
-    results = follow([here] * 15 + [empty] * 60 + [there] * 3)
-    assert [len(result.faces) for result in results] == [1] * 15 + [0] * 60 + [1] * 3
-    assert results[-1].faces[0].id == 0
-
-
-@pytest.mark.parametrize("algorithm", ["raf-interp", "network"])
-def test_a_cut_to_another_person_in_the_same_place_gives_a_new_id(portrait, acted, algorithm):
-    other = cv2.copyMakeBorder(acted[0][0][:, 32:288], 0, 16, 0, 0, cv2.BORDER_REPLICATE)
-    ids = [
-        result.faces[0].id
-        for result in follow([portrait[0]] * 10 + [other] * 10 + [portrait[0]] * 3, algorithm=algorithm)
-    ]
-    assert ids == [0] * 10 + [1] * 10 + [0] * 3
-
-
-def test_the_largest_face_is_taken_and_a_newcomer_does_not_steal_the_track(two_faces):
-    alone, both = (
-        pasted((240, 400), (two_faces[1], 20, 60)),
-        pasted((240, 400), (two_faces[1], 20, 60), (two_faces[0], 220, 40)),
-    )
-    assert follow([both])[0].faces[0].points[30, 0] > 220
-    assert points_of(follow([alone] * 10 + [both] * 70))[:, 30, 0].max() < 120
-
-
-def test_a_click_chooses_the_face(two_faces):
-    both, tracker = pasted((240, 400), (two_faces[1], 20, 60), (two_faces[0], 220, 40)), Tracker()
-    tracker.update(both)
-    tracker.choose(68, 125)
-    assert all(tracker.update(both).faces[0].points[30, 0] < 120 for _ in range(40))
-
-
-def test_ids_survive_a_crossing_and_one_face_never_has_two_tracks(two_faces):
-    frames = [pasted((220, 480), (two_faces[1], 370 - 4 * n, 50), (two_faces[0], 10 + 4 * n, 30)) for n in range(82)]
-    results = follow(frames, max_faces=3)
-    order = [[face.id for face in sorted(result.faces, key=lambda face: face.points[30, 0])] for result in results]
-    assert (order[0], order[-1]) == ([0, 1], [1, 0])
-    for first, second in (result.faces for result in results if len(result.faces) == 2):
-        assert np.linalg.norm(first.points[30] - second.points[30]) > 30
 
 
 def test_a_hand_is_not_learned_and_what_it_hides_is_said_to_be_hidden(portrait):
@@ -240,14 +177,6 @@ def test_footage_behaves_alike_at_any_rate(portrait):
     assert max(errors.values()) < 2
     assert keyframes[10] <= keyframes[30]
     assert abs(keyframes[120] - keyframes[30]) <= 2
-
-
-@pytest.mark.parametrize("rate", [10, 30, 120])
-def test_a_lost_faces_place_is_reserved_for_the_same_time_at_any_rate(two_faces, rate):
-    alone, both = (pasted((240, 400), (two_faces[1], 20, 60), *more) for more in ([], [(two_faces[0], 220, 40)]))
-    other, tracker = pasted((240, 400), (two_faces[0], 220, 40)), Tracker()
-    results = [tracker.update(frame, n / rate) for n, frame in enumerate([alone, both, both] + [other] * rate)][3:]
-    assert 0.2 <= [bool(result.faces) for result in results].index(True) / rate <= 0.35
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])

@@ -267,6 +267,25 @@ def test_a_click_chooses_the_face_and_r_looks_again(window, user, portrait, acte
     user.until(lambda: len(window.controller.snapshot.lane.result.faces) == 2)
 
 
+def test_the_chosen_person_is_kept_through_home_compare_and_export(
+    window, user, portrait, acted, tmp_path, monkeypatch
+):
+    both = pasted((256, 500), (portrait[0], 0, 0), (cv2.resize(acted[0][0], (192, 144)), 290, 50))
+    monkeypatch.setattr(dialogs.ExportDialog, "exec", lambda _: 1)
+    user.paused_on(write_video(tmp_path / "two.mp4", [both] * 12), 6)
+    window.controller.session.choose(386, 128)
+    user.until(lambda: user.face().points[30, 0] > 300)
+    user.press("Home", "C")
+    user.until(lambda: window.controller.snapshot.number == 1 and len(window.controller.snapshot.lanes) == 2)
+    assert (user.face().id, user.face().points[30, 0] > 300) == (1, True)
+    user.press("Ctrl+E")
+    user.until(lambda: "Exported 12 frames" in window.statusBar().currentMessage())
+    table = pd.read_csv(tmp_path / "saved/two.csv")
+    assert (set(table.face_id), (table.x_30 > 300).all()) == ({1}, True)
+    user.choose("detector dlib")
+    assert window.controller.preferences.settings.detector == "dlib"
+
+
 @pytest.mark.parametrize("ending", ["stop", "close", "replug"])
 def test_a_recording_has_a_row_for_each_frame(window, user, webcam, tmp_path, ending):
     user.on_camera()
@@ -441,7 +460,7 @@ def test_a_camera_is_chosen_and_remembered_by_name(window, user, webcam, monkeyp
 
 def test_settings_persist_and_can_be_restored(window, user, tmp_path):
     user.press("4", "K", "D")
-    user.choose("dark")
+    user.choose("theme dark")
     user.until(lambda: window.palette().window().color().lightness() < 100)
     user.until(
         lambda: (

@@ -11,6 +11,8 @@ from rich.progress import TaskID
 from tracker.cli import common
 from tracker.cli.live_options import with_live_options
 from tracker.core.errors import RaftrackError
+from tracker.core.limits import MAX_FRAME_SIDE
+from tracker.core.settings import DETECTOR_SUMMARIES
 from tracker.outputs.registry import FORMATS
 from tracker.pipeline.batch import distinct_stems, expanded, run_batch
 from tracker.pipeline.job import Job, Outcome
@@ -34,6 +36,13 @@ def track(
     ] = None,
     downscale: Annotated[int | None, typer.Option(metavar="K", help="Or a fixed, whole downscale factor.")] = None,
     max_faces: Annotated[int, typer.Option(metavar="N", help="Faces to follow, the largest first.")] = 1,
+    follow: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="X Y", help="Follow the face at this pixel of the first frame."),
+    ] = None,
+    detector: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"{' or '.join(DETECTOR_SUMMARIES)}; the first is the default.")
+    ] = None,
     max_frames: common.MaxFrames = None,
     no_keyframes: Annotated[
         bool, typer.Option("--no-keyframes", help="Run the fitter bare, from the first shape.")
@@ -58,6 +67,8 @@ def track(
     """Track faces without a window. Ctrl-C ends a camera's run and keeps its result."""
     if unknown := [name for name in formats or [] if name not in FORMATS]:
         raise RaftrackError(f"no format is called {unknown[0]!r}; choose from {', '.join(FORMATS)}")
+    if follow and not all(abs(value) < MAX_FRAME_SIDE for value in follow):
+        raise RaftrackError("--follow needs a pixel's x and y")
     if overwrite and resume:
         raise RaftrackError("give --overwrite or --resume, not both")
     settings = common.settings_from(
@@ -67,11 +78,24 @@ def track(
         max_faces=max_faces,
         keyframes=not no_keyframes,
         intrinsics=intrinsics,
+        detector=detector,
     )
     loaded = common.model_from(model)
     addresses = _addresses(sources, images_are)
     work = [
-        Job(address, stem, out_dir, settings, loaded, tuple(formats or ["csv"]), max_frames, overwrite, resume, targets)
+        Job(
+            address,
+            stem,
+            out_dir,
+            settings,
+            loaded,
+            tuple(formats or ["csv"]),
+            max_frames,
+            overwrite,
+            resume,
+            targets,
+            follow,
+        )
         for address, stem in zip(addresses, distinct_stems(addresses), strict=True)
     ]
     for job in work:

@@ -13,6 +13,10 @@ ALGORITHM_SUMMARIES = {
     NETWORK: "The aligner network alone, on every frame",
 }
 ALGORITHMS = tuple(ALGORITHM_SUMMARIES)
+DETECTOR_SUMMARIES = {
+    NETWORK: "Our own network: any size and angle",
+    "dlib": "dlib's HOG: slow, and from the front only",
+}
 Camera = tuple[float, float, float, float]  # fx, fy, cx, cy in pixels
 
 
@@ -32,10 +36,13 @@ class Settings:
     keyframes: bool = True
     max_faces: int = 1
     intrinsics: Camera | None = None  # for head pose
+    detector: str = NETWORK
 
     def __post_init__(self) -> None:
         if self.algorithm not in ALGORITHMS:
             raise ValueError(f"no algorithm is called {self.algorithm!r}; choose from {', '.join(ALGORITHMS)}")
+        if self.detector not in DETECTOR_SUMMARIES:
+            raise ValueError(f"no detector is called {self.detector!r}; choose from {', '.join(DETECTOR_SUMMARIES)}")
         if self.downscale is not None and self.face_width is not None:
             raise ValueError("give a downscale factor or a face width, not both")
         self._check("downscale", "the downscale factor", int, 1, limits.MAX_DOWNSCALE)

@@ -1,8 +1,10 @@
 """Proposing faces of any size: a small network looks for those about 14 pixels wide in the tiles of a pyramid."""
 
 import math
+from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from itertools import groupby
+from typing import NamedTuple, Protocol
 
 import cv2
 import numpy as np
@@ -10,12 +12,13 @@ from onnxruntime import InferenceSession
 
 from tracker.detection import tuning
 from tracker.detection.contrast import FACE_WIDTH, STRIDE, WINDOW, local_contrast
-from tracker.detection.tiles import BORDER, FACTORS, Tile
+from tracker.detection.tiles import BORDER, FACTORS, Tile, TileSchedule, coarsest
 from tracker.fitting.reduce import reduce_region
 from tracker.model.geometry import similarity
 from tracker.networks.runtime import shipped_network
 
 VGA = 640 * 480
+SMALL_TILE = 3000  # level pixels; the levels that cost less are scanned as one lot
 
 
 class Candidate(NamedTuple):
@@ -30,9 +33,29 @@ class Candidate(NamedTuple):
         return similarity(self.width, self.turns * math.pi / 2, self.x, self.y)
 
 
-class Detector:
+class Detector(Protocol):
+    def sweep(
+        self, frame: np.ndarray, schedule: TileSchedule, pixels: float, turns: int, least_width: float
+    ) -> Iterator[list[Candidate]]:
+        """Candidates that lie over by `turns` quarters, for about `pixels` of work, in lots from the largest down."""
+
+    def scan_near(self, frame: np.ndarray, x: float, y: float, width: float, turns: int = 0) -> list[Candidate]:
+        """Faces of about this width within two widths of (x, y), best first."""
+
+
+class NetworkDetector:
     def __init__(self, network: InferenceSession) -> None:
         self._network = network
+
+    def sweep(
+        self, frame: np.ndarray, schedule: TileSchedule, pixels: float, turns: int, least_width: float
+    ) -> Iterator[list[Candidate]]:
+        """Tiles are scanned only as their candidates are needed."""
+        tiles = (
+            coarsest(len(frame), frame.shape[1], pixels, least_width) if least_width else schedule.take(frame, pixels)
+        )
+        for _, lot in groupby(tiles, lambda tile: (tile.cost > SMALL_TILE) * tile.factor):
+            yield [candidate for tile in lot for candidate in self.scan(frame, tile, turns)]
 
     def scan(
         self, frame: np.ndarray, tile: Tile, turns: int = 0, threshold: float = tuning.THRESHOLD
@@ -62,7 +85,6 @@ class Detector:
         return found
 
     def scan_near(self, frame: np.ndarray, x: float, y: float, width: float, turns: int = 0) -> list[Candidate]:
-        """Faces of about this width within two widths of (x, y), best first."""
         found = []
         for factor in sorted(FACTORS, key=lambda f: abs(math.log(f * FACE_WIDTH / width)))[:2]:
             reach = STRIDE * math.ceil(2 * width / factor / STRIDE)
@@ -72,5 +94,5 @@ class Detector:
 
 
 @cache
-def shipped_detector() -> Detector:
-    return Detector(shipped_network("detector"))
+def shipped_detector() -> NetworkDetector:
+    return NetworkDetector(shipped_network("detector"))

@@ -1,13 +1,16 @@
 """From the detector's candidates to faces that the aligner vouches for."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from tracker.core.observation import Alignment
+from tracker.core.settings import NETWORK
 from tracker.detection import tuning
 from tracker.detection.contrast import FACE_WIDTH
 from tracker.detection.detector import Candidate, Detector, shipped_detector
+from tracker.detection.hog import HogDetector
 from tracker.detection.tiles import FACTORS
 from tracker.model.geometry import angle_of, offset, scale_of
 from tracker.networks.aligner import Aligner, shipped_aligner
@@ -20,9 +23,10 @@ def in_view(frame: np.ndarray, placement: np.ndarray) -> bool:
     return 0 <= x < width and 0 <= y < height and tuning.MIN_WIDTH <= math.hypot(a, b) < 2 * max(width, height)
 
 
-def odds_needed(frame: np.ndarray, candidate: Candidate) -> float:
-    """By a new face."""
-    places = max(frame.size / candidate.width**2, 1)
+def odds_needed(frame: np.ndarray, candidate: Candidate, others: Sequence[np.ndarray]) -> float:
+    """By a new face. It is the likelier, the more of the `others` that are placed in the frame have about its size."""
+    peers = sum(1 / tuning.PEER_SIZE < scale_of(other) / candidate.width < tuning.PEER_SIZE for other in others)
+    places = max(frame.size / candidate.width**2 / (1 + peers) ** tuning.PEER_POWER, 1)
     return tuning.NEW_ODDS + tuning.NEW_ODDS_GROWTH * math.log(places) + tuning.TURNED_ODDS * bool(candidate.turns)
 
 
@@ -76,5 +80,5 @@ class Finder:
         return None
 
 
-def shipped_finder() -> Finder:
-    return Finder(shipped_detector(), shipped_aligner())
+def shipped_finder(detector: str = NETWORK) -> Finder:
+    return Finder(shipped_detector() if detector == NETWORK else HogDetector(), shipped_aligner())

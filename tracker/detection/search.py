@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 import numpy as np
 
@@ -12,8 +11,6 @@ from tracker.detection.detector import Candidate
 from tracker.detection.finder import Finder, odds_needed
 from tracker.detection.tiles import TileSchedule
 from tracker.detection.tuning import Effort
-
-SMALL_TILE = 3000  # level pixels; the levels that cost less are scanned as one lot
 
 
 def same_face(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
@@ -46,7 +43,13 @@ class Search:
         self._schedules = [TileSchedule() for _ in range(4)]  # by the quarters that a face lies over
         self._refused: list[tuple[int, Candidate]] = []
 
-    def faces(self, frame: np.ndarray, held: Sequence[np.ndarray], effort: Effort) -> Iterator[Alignment]:
+    @property
+    def has_movement(self) -> bool:
+        return self._schedules[0].has_movement
+
+    def faces(
+        self, frame: np.ndarray, held: Sequence[np.ndarray], effort: Effort, least_width: float = 0
+    ) -> Iterator[Alignment]:
         """Faces that are not at the `held` placements, the larger ones first.
 
         While there is no upright one, those on their side or upside down are sought too.
@@ -54,24 +57,25 @@ class Search:
         self._count += 1
         self._refused = [(when, one) for when, one in self._refused if self._count - when < tuning.RETRY_AFTER]
         taken = list(held)
-        yield from self._scan(frame, taken, effort, 0)
+        yield from self._scan(frame, taken, effort, 0, least_width)
         if not taken:
             lesser = Effort(tuning.TURNED_SHARE * effort.pixels, math.ceil(tuning.TURNED_SHARE * effort.refusals))
             for turns in [1 + self._count % 3] if effort == tuning.ROUTINE else (1, 3, 2):
-                yield from self._scan(frame, taken, lesser, turns)
+                yield from self._scan(frame, taken, lesser, turns, 0)
 
-    def _scan(self, frame: np.ndarray, taken: list[np.ndarray], effort: Effort, turns: int) -> Iterator[Alignment]:
-        """Tiles are scanned only as their candidates are needed. Each face is added to `taken`."""
-        tiles, detector, refusals = self._schedules[turns].take(frame, effort.pixels), self._finder.detector, 0
-        lots = (
-            [candidate for tile in lot for candidate in detector.scan(frame, tile, turns)]
-            for _, lot in groupby(tiles, lambda tile: (tile.cost > SMALL_TILE) * tile.factor)
+    def _scan(
+        self, frame: np.ndarray, taken: list[np.ndarray], effort: Effort, turns: int, least_width: float
+    ) -> Iterator[Alignment]:
+        """Each face is added to `taken`."""
+        lots, refusals = (
+            self._finder.detector.sweep(frame, self._schedules[turns], effort.pixels, turns, least_width),
+            0,
         )
         for candidate in _in_order(lots):
             if self._was_refused(candidate) or overlaps(candidate.placement, taken):
                 continue
-            alignment = self._finder.confirm(frame, candidate, odds_needed(frame, candidate))
-            if alignment and not overlaps(alignment.placement, taken):
+            alignment = self._finder.confirm(frame, candidate, odds_needed(frame, candidate, taken))
+            if alignment and alignment.width >= tuning.LEAST_NEW_WIDTH and not overlaps(alignment.placement, taken):
                 taken.append(alignment.placement)
                 yield alignment
                 continue

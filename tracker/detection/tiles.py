@@ -20,6 +20,7 @@ from tracker.detection.contrast import FACE_WIDTH, STRIDE
 FACTORS = [1, 1.5, 2, 3, 4, 6, 9, 13, 19, 28, 42, 63, 94, 141, 211, 316, 474, 711]  # of the pyramid's levels
 TILE = 160  # level pixels a side
 BORDER = 12  # level pixels around a tile, so that a face on its edge is seen whole
+LEVEL_REACH = 1.2  # a level finds faces up to this many times its own face width
 SAMPLES = 130_000  # pixels of a frame that are watched for movement
 
 
@@ -35,6 +36,7 @@ class Tile(NamedTuple):
         return (self.width + 2 * BORDER) * (self.height + 2 * BORDER)
 
 
+@lru_cache(maxsize=16)
 def pyramid(height: int, width: int) -> list[Tile]:
     """Every tile of a frame, coarsest first."""
     tiles = []
@@ -50,6 +52,12 @@ def _take(tiles: list[Tile], cost: float) -> tuple[list[Tile], list[Tile]]:
     """The first tiles that fit in `cost`, and the rest."""
     count = bisect_right(list(accumulate(tile.cost for tile in tiles)), cost)
     return tiles[:count], tiles[count:]
+
+
+def coarsest(height: int, width: int, budget: float, least_width: float) -> list[Tile]:
+    """The tiles of faces from `least_width` to the frame's own, as far down as the budget goes."""
+    sizes = least_width / LEVEL_REACH, min(height, width)
+    return _take([tile for tile in pyramid(height, width) if sizes[0] < tile.factor * FACE_WIDTH < sizes[1]], budget)[0]
 
 
 @lru_cache(maxsize=16)
@@ -85,14 +93,16 @@ class TileSchedule:
         self._samples: np.ndarray | None = None
         self._with_movement: dict[Tile, None] = {}  # tiles that have moved since they were last scanned, oldest first
 
+    @property
+    def has_movement(self) -> bool:
+        """Whether tiles in which something has moved are waiting."""
+        return bool(self._with_movement)
+
     def take(self, frame: np.ndarray, budget: float) -> list[Tile]:
         """The next tiles, of about `budget` level pixels in all."""
         coarse, fine = rounds(*frame.shape, budget)
         self._movement_first = not self._movement_first
-        if (
-            self._movement_first
-            and sum(tile.cost for tile in fine) > (tuning.MIDDLE_SEARCHES + tuning.FINE_SEARCHES) * budget
-        ):
+        if sum(tile.cost for tile in fine) > (tuning.MIDDLE_SEARCHES + tuning.FINE_SEARCHES) * budget:
             self._watch(frame, fine)
         chosen, spent = list(coarse), sum(tile.cost for tile in coarse)
         for _ in fine:

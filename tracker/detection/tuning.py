@@ -13,8 +13,11 @@ MIN_WIDTH = 8.0  # pixels; the networks know no smaller face
 HOPELESS_ODDS = -2.0  # after one pass, below which a second is not worth its time
 HELD_ODDS = -0.5  # that a face needs in order to be kept
 RETURNING_ODDS = 2.0  # that a face needs in order to be taken up again where it was lost
-NEW_ODDS = 2.0  # that a new face needs if it fills the frame
-NEW_ODDS_GROWTH = 0.7  # and how much more for each e-fold more places in the frame where it could be
+NEW_ODDS = 3.5  # that a new face needs if it fills the frame
+NEW_ODDS_GROWTH = 0.6  # and how much more for each e-fold more places in the frame where it could be
+LEAST_NEW_WIDTH = 10.0  # pixels; a smaller face is kept, but not taken up
+PEER_SIZE = 1.7  # the ratio of widths within which two faces are of one crowd
+PEER_POWER = 1.0  # that number of places is divided by this power of the faces in the candidate's crowd
 TURNED_ODDS = 3.0  # more that a new face needs if it lies on its side or upside down, which is rare
 DETECTOR_CREDIT = 0.5  # the share of the detector's odds that count toward those
 USUAL_ERROR = 0.038  # face widths that the aligner expects to be off on a small face; on clutter it expects more
@@ -39,4 +42,8 @@ class Effort(NamedTuple):
     refusals: int  # candidates that the aligner may turn down
 
 
-ROUTINE, THOROUGH, EXHAUSTIVE = Effort(112_000, 2), Effort(330_000, 5), Effort(math.inf, 40)
+GLANCE = Effort(20_000, 1)  # for a face much larger than those held, while there is no room
+ROUTINE = Effort(112_000, 2)
+THOROUGH = Effort(330_000, 5)  # on a first frame, and after a cut
+PATIENT = Effort(1_500_000, 40)  # for several faces in a file: all of a 960×540 frame
+EXHAUSTIVE = Effort(math.inf, 40)  # for a photograph

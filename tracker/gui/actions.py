@@ -74,7 +74,7 @@ class Actions:
         controller = self._controller
         return self.add(
             menu,
-            value,
+            f"{field} {value}",
             text,
             lambda _: controller.change(**{field: value}),
             keys,

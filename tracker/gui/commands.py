@@ -114,6 +114,7 @@ class Commands:
         if not (accepted and address):
             return
         job = Job(address, address.stem, folder, controller.preferences.settings, controller.model, formats)
+        job = replace(job, follow=controller.snapshot.followed if controller.snapshot else None)
         endings = [*(FORMATS[name].ending_for(controller.state.still) for name in formats), record.ENDING]
         if taken := [job.stem + ending for ending in endings if (folder / (job.stem + ending)).exists()]:
             if not self.confirm(f"Replace {', '.join(taken)}?"):

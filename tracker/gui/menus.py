@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from tracker.core.settings import ALGORITHM_SUMMARIES, ALGORITHMS
+from tracker.core.settings import ALGORITHM_SUMMARIES, ALGORITHMS, DETECTOR_SUMMARIES
 from tracker.gui.actions import Actions, Key
 from tracker.gui.commands import Commands
 from tracker.gui.controller import Controller
@@ -116,6 +116,9 @@ class Menus(Actions):
         add("finer", "Downscale &Less", partial(self._shift_downscale, -1), "-")
         self.switch(menu, "keyframes", "&Keyframes", "K", "Let the aligner check and teach the fitter")
         add("faces", "Number of &Faces…", self._commands.choose_faces)
+        detectors, group = menu.addMenu("&Detector"), QActionGroup(menu)
+        for name, summary in DETECTOR_SUMMARIES.items():
+            group.addAction(self.choice(detectors, "detector", name, name, tip=summary))
         add("reset", "&Reset", controller.session.reset, "R", "Forget the faces and look again")
         menu.addSeparator()
         add(

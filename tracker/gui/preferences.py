@@ -9,7 +9,7 @@ import platformdirs
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from tracker.core import limits
-from tracker.core.settings import ALGORITHMS, Settings
+from tracker.core.settings import ALGORITHMS, DETECTOR_SUMMARIES, NETWORK, Settings
 from tracker.files import write_atomically, writing
 from tracker.outputs.registry import SENDERS
 from tracker.sources.camera import BACKENDS, CameraMode, list_cameras
@@ -49,6 +49,7 @@ class Preferences(BaseModel):
     algorithm: Algorithm = ALGORITHMS[0]
     downscale: Annotated[int, Field(ge=0, le=MAX_SLIDER)] = 0  # 0 follows the face's size
     keyframes: bool = True
+    detector: Annotated[str, _among(DETECTOR_SUMMARIES)] = NETWORK
     max_faces: Annotated[int, Field(ge=1, le=limits.MAX_FACES)] = 1
     compared: Annotated[tuple[Algorithm, ...], Field(min_length=2), AfterValidator(_distinct)] = (
         "raf-interp",
@@ -77,6 +78,7 @@ class Preferences(BaseModel):
             algorithm=self.algorithm,
             downscale=self.downscale or None,
             keyframes=self.keyframes,
+            detector=self.detector,
             max_faces=self.max_faces,
         )
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from tracker.model.aam import Model
 from tracker.pipeline.lanes import LaneView
+from tracker.tracking.identities import Followed
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,7 @@ class Snapshot:
     main: int
     recorded: float | None  # seconds, while recording
     guide: tuple[str, dict[str, float]] | None  # while calibrating: the instruction, and what is covered
+    followed: Followed | None  # the person who has been chosen
 
     @property
     def lane(self) -> LaneView | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from tracker.core.errors import OutputError, RaftrackError, explained
+from tracker.core.errors import OutputError, RaftrackError, SourceError, explained
 from tracker.core.settings import Settings
 from tracker.model.aam import Model
 from tracker.outputs.files.provenance import Provenance, provenance
@@ -20,6 +20,7 @@ from tracker.pipeline.loop import step
 from tracker.pipeline.warmup import warm_up
 from tracker.sources.address import Address
 from tracker.sources.base import Source
+from tracker.tracking.identities import Followed
 from tracker.tracking.tracker import Tracker
 
 Progress = Callable[[int, int | None], bool]  # given the frames done and expected; returns False to stop
@@ -37,6 +38,7 @@ class Job:
     overwrite: bool = False
     resume: bool = False  # skip the formats whose results are on record as this very job's
     targets: Mapping[str, str] = field(default_factory=dict)  # the address of each live output that is on
+    follow: tuple[float, float] | Followed | None = None  # a pixel of the first frame, or a person chosen in the window
 
 
 @dataclass
@@ -57,7 +59,7 @@ def run_job(job: Job, progress: Progress) -> Outcome:
         with ExitStack() as stack:
             senders = [stack.enter_context(_sending(name, target)) for name, target in job.targets.items()]
             source = stack.enter_context(job.address.open())
-            made_by = provenance(job.address, source, job.settings, job.model, job.max_frames)
+            made_by = provenance(job.address, source, job.settings, job.model, job.max_frames, job.follow)
             stack.enter_context(sole_writer(job.folder, job.stem))
             writers, earlier = _claim(job, source, made_by, outcome)
             if writers:
@@ -101,10 +103,16 @@ def _claim(job: Job, source: Source, made_by: Provenance, outcome: Outcome) -> t
 def _track(job: Job, source: Source, files: Recorded, senders: Sink, outcome: Outcome, progress: Progress) -> None:
     warm_up()
     tracker, tally = Tracker(job.settings, job.model), files.tally
+    if isinstance(job.follow, Followed):
+        tracker.followed = job.follow
+    elif job.follow:
+        tracker.choose(*job.follow)
     expected = min(filter(None, (source.length, job.max_frames)), default=None)
     try:
         for frame in islice(source, job.max_frames):
             result = step(tracker, source, frame)
+            if tracker.missed:
+                raise SourceError(f"{source.name}: there is no face to follow at that pixel of the first frame")
             files.write(frame, result)
             senders.write(frame, result)
             if not progress(tally.frames, expected):

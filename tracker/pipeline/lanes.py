@@ -10,6 +10,7 @@ from tracker.model.aam import Model
 from tracker.model.geometry import mean_distance
 from tracker.pipeline.loop import step
 from tracker.sources.base import Frame, Source
+from tracker.tracking.identities import Followed
 from tracker.tracking.tracker import Tracker
 
 
@@ -22,8 +23,9 @@ class LaneView:
 
 
 class Lane:
-    def __init__(self, settings: Settings, model: Model | None) -> None:
+    def __init__(self, settings: Settings, model: Model | None, followed: Followed | None) -> None:
         self.tracker = Tracker(settings, model)
+        self.tracker.followed = followed
         self._reseeds, self._had_face = 0, False
         self.result: Result
 
@@ -52,16 +54,24 @@ class Lane:
 class Lanes:
     """The main lane is the selected algorithm's: it feeds the plots, recording and live outputs."""
 
-    def __init__(self, settings: Settings, model: Model | None, compared: tuple[str, ...]) -> None:
+    def __init__(
+        self, settings: Settings, model: Model | None, compared: tuple[str, ...], followed: Followed | None
+    ) -> None:
         """All lanes begin together, so that they have the same start and the same model."""
         self._compared = compared
-        self._lanes = [Lane(replace(settings, algorithm=name), model) for name in compared or (settings.algorithm,)]
-        self._aligner = Lane(Settings(algorithm=NETWORK), None) if compared else None
+        self._lanes = [
+            Lane(replace(settings, algorithm=name), model, followed) for name in compared or (settings.algorithm,)
+        ]
+        self._aligner = Lane(Settings(algorithm=NETWORK), None, followed) if compared else None
         self.configure(settings)
 
     @property
     def _all(self) -> list[Lane]:
         return [*self._lanes, self._aligner] if self._aligner else self._lanes
+
+    @property
+    def followed(self) -> Followed | None:
+        return self._lanes[self.main].tracker.followed
 
     def configure(self, settings: Settings) -> None:
         names = self._compared or (settings.algorithm,)

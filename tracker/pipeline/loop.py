@@ -13,5 +13,6 @@ def step(tracker: Tracker, source: Source, frame: Frame) -> Result:
     elif source.unrelated:
         result = replace(tracker.still(frame.grey), frame=frame.number, timestamp=frame.timestamp)
     else:
+        tracker.live = source.live
         result = tracker.update(frame.grey, frame.timestamp, frame.number)
     return replace(result, damaged=bool(frame.damage), file=frame.file) if frame.damage or frame.file else result

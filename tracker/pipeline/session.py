@@ -28,6 +28,7 @@ from tracker.pipeline.playback import Playback
 from tracker.pipeline.warmup import warm_up
 from tracker.sources.address import Address
 from tracker.sources.camera import CameraMode
+from tracker.tracking.identities import Followed
 
 P = ParamSpec("P")
 RECONNECT = 1.0  # seconds between tries at a camera or stream that has gone
@@ -62,6 +63,7 @@ class Session:
         self._wanted: tuple[Address, CameraMode] | None = None
         self._playback: Playback | None = None
         self._lanes: Lanes | None = None
+        self._followed: Followed | None = None  # whom new lanes are to follow
         self._trouble: str | None = None
         self._retry_at, self._shown_at = math.inf, 0.0
         self._running, self._ready, self._stale, self._unshown = True, False, False, False
@@ -85,6 +87,7 @@ class Session:
     @queued
     def open(self, address: Address, mode: CameraMode) -> None:
         self._wanted, self._trouble, self._lanes, self.history = (address, mode), None, None, History()
+        self._followed = None
         self._guarded(self._stop_recording)
         self._connect()
 
@@ -92,6 +95,7 @@ class Session:
     def configure(self, options: Options) -> None:
         before, self._options, self._unshown = self._options, options, True
         if (options.model, options.compared) != (before.model, before.compared):
+            self._followed = self._lanes.followed if self._lanes else self._followed
             self._lanes, self._stale = None, True
         elif self._lanes and options.settings != before.settings:
             self._lanes.configure(options.settings)
@@ -127,7 +131,7 @@ class Session:
 
     @queued
     def reset(self) -> None:
-        self._lanes, self._stale = None, True
+        self._lanes, self._followed, self._stale = None, None, True
 
     @queued
     def record(self, folder: Path | None) -> None:
@@ -254,7 +258,7 @@ class Session:
         """Track the current frame; again, with new settings, unless it is `fresh`."""
         self._stale, self._unshown, options = False, True, self._options
         if self._ready and (playback := self._playback) and (frame := playback.current):
-            self._lanes = self._lanes or Lanes(options.settings, options.model, options.compared)
+            self._lanes = self._lanes or Lanes(options.settings, options.model, options.compared, self._followed)
             result = self._lanes.track(playback.source, frame)
             self.history.add(result, mark=not playback.source.live)
             if fresh:
@@ -273,6 +277,7 @@ class Session:
             lanes.main if lanes else 0,
             recorder.seconds if recorder else None,
             None if calibration is None else (calibration.instruction, calibration.coverage),
+            lanes.followed if lanes else None,
         )
         self._unshown, self._shown_at = False, perf_counter()
         self._report()

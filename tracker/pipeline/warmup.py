@@ -11,9 +11,8 @@ from tracker.core.observation import Step
 from tracker.core.settings import Settings
 from tracker.detection.finder import shipped_finder
 from tracker.model.file import shipped_model
-from tracker.model.geometry import similarity, transform
+from tracker.model.geometry import mean_distance, similarity, transform
 from tracker.tracking.filter import PointFilter
-from tracker.tracking.signature import signature
 from tracker.tracking.track import Track
 from tracker.tracking.tracker import Tracker
 
@@ -35,9 +34,9 @@ def warm_up() -> None:
     alignment = finder.aligner.align(step.frame, placement)._replace(
         points=transform(placement, model.mesh.reference), placement=placement, face=9.0, covered=-9.0, yaw=0.0
     )
-    track = Track(model, finder)
+    track = Track(model)
     observations = [track.start(step, alignment) for _ in range(FACE.exemplars + 1)]
-    track.follow(step, lambda _: True)
-    signature(alignment)
+    track.follow(step, finder, lambda *_: True)
     PointFilter(alignment.points).update(observations[0], step.interval)
+    mean_distance(alignment.points, alignment.points)
     Analyser().measure(0, observations[0], step)

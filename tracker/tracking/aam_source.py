@@ -58,7 +58,7 @@ class AamSource:
         if not self._policy.due(step.interval, novelty, sudden or lost or not found):
             return observation
         alignment = checks.align(observation.placement if found else last.placement)
-        if not alignment or (sudden and not checks.same_person(alignment)):
+        if not alignment or not checks.same_person(alignment, sudden):
             return None
         if (view := view_for(alignment.yaw, self._view)) != self._view:
             self._turn_to(view, alignment.points)

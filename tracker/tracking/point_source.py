@@ -17,7 +17,7 @@ class Checks(NamedTuple):
     """What a source may ask of its track about the current frame."""
 
     align: Callable[[np.ndarray], Alignment | None]  # the face at or near a placement; None if it has gone
-    same_person: Callable[[Alignment], bool]
+    same_person: Callable[[Alignment, bool], bool]  # also given whether the face has jumped or changed at once
 
 
 class PointSource(Protocol):
@@ -43,7 +43,7 @@ class NetworkSource:
         if step.cut or not (alignment := checks.align(last.placement)):
             return None
         seconds, moved = perf_counter() - started, mean_distance(alignment.points, last.points) / alignment.width
-        if moved > tuning.LEAP and not checks.same_person(alignment):
+        if not checks.same_person(alignment, moved > tuning.LEAP):
             return None
         return self.start(step, alignment)._replace(restarted=False, seconds=seconds)
 

@@ -15,8 +15,8 @@ from tracker.tracking.point_source import Checks, NetworkSource, PointSource
 
 
 class Track:
-    def __init__(self, model: Model, finder: Finder) -> None:
-        self._finder, self._alignments = finder, 0
+    def __init__(self, model: Model) -> None:
+        self._alignments = 0
         self._network, self._bare, self._taught = NetworkSource(), AamSource(model, False), AamSource(model, True)
         self._source: PointSource = self._network
         self._raw: Observation
@@ -29,13 +29,13 @@ class Track:
         self._filter = PointFilter(raw.points)
         return raw._replace(points=uncrossed(raw.points, raw.placement))
 
-    def follow(self, step: Step, same_person: Callable[[Alignment], bool]) -> Observation | None:
+    def follow(self, step: Step, finder: Finder, same_person: Callable[[Alignment, bool], bool]) -> Observation | None:
         """Go on to the next frame. None if the face is lost, or if another person's has taken its place."""
 
         def align(placement: np.ndarray) -> Alignment | None:
             # A fitter averages keyframes, and gains from their errors differing. The aligner alone would only jitter.
             self._alignments += self._source is not self._network
-            return self._finder.check(step.frame, placement, self._raw.placement, self._alignments)
+            return finder.check(step.frame, placement, self._raw.placement, self._alignments)
 
         source, checks = self._source_for(step.settings), Checks(align, same_person)
         raw = (source if source is self._source else self._network).follow(step, self._raw, checks)

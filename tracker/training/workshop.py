@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tracker.analysis.head import Head, Solid, load_head
-from tracker.detection.detector import Detector
+from tracker.detection.detector import NetworkDetector
 from tracker.files import MODELS, write_arrays, write_atomically
 from tracker.networks.aligner import Aligner
 from tracker.networks.runtime import load_network
@@ -138,7 +138,9 @@ class Workshop:
 
     def _hard_negatives(self, name: str, aligner: Aligner | None) -> list[Spot]:
         if not (path := self.work / f"{name}.npz").exists():
-            detector = Detector(load_network(MODELS / "detector.onnx" if self.fine_tune else self._detector_file))
+            detector = NetworkDetector(
+                load_network(MODELS / "detector.onnx" if self.fine_tune else self._detector_file)
+            )
             spots = mining.hard_negatives(self._clutter, detector, aligner)
             write_arrays(path, {"pictures": [s.picture for s in spots], "placements": [s.placement for s in spots]})
         with np.load(path) as file:

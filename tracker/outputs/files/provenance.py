@@ -13,19 +13,28 @@ from tracker.files import MODELS
 from tracker.model.aam import Model
 from tracker.sources.address import Address
 from tracker.sources.base import Source
+from tracker.tracking.identities import Followed
 
 Provenance = dict[str, Any]  # as JSON holds it
 SCRYPT = {"n": 2**14, "r": 8, "p": 1}  # as for a stored password, which a URL may hold
 
 
 def provenance(
-    address: Address, source: Source, settings: Settings, model: Model | None, max_frames: int | None = None
+    address: Address,
+    source: Source,
+    settings: Settings,
+    model: Model | None,
+    max_frames: int | None = None,
+    follow: tuple[float, float] | Followed | None = None,
 ) -> Provenance:
     chosen = {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(settings).items()}
+    followed = (
+        f"face {follow.number}, chosen in the window" if isinstance(follow, Followed) else follow and list(follow)
+    )
     return {
         "raftrack": _release(),
         "models": _shipped_hashes() | ({"custom": _model_hash(model)} if model else {}),
-        "settings": chosen | {"max_frames": max_frames},
+        "settings": chosen | {"max_frames": max_frames, "follow": followed},
         "source": _described(address, source),
     }
 

@@ -20,7 +20,8 @@ class Embedder(nn.Module):
         super().__init__()
         self.layers = nn.Sequential(
             unit(1, 16, 6, 4, 1), unit(16, 32, stride=2), Residual(32), unit(32, 64, stride=2), Residual(64),
-            unit(64, 96, stride=2), Residual(96), nn.Flatten(), nn.Linear(96 * 9, SIZE, bias=False), nn.BatchNorm1d(SIZE),
+            unit(64, 96, stride=2), Residual(96), nn.Flatten(), nn.Linear(96 * 9, SIZE, bias=False),
+            nn.BatchNorm1d(SIZE),
         )  # fmt: skip
 
     def forward(self, crops: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tracker.detection.detector import Detector
+from tracker.detection.detector import NetworkDetector
 from tracker.detection.tiles import pyramid
 from tracker.model.geometry import mean_distance, offset, similarity
 from tracker.networks.aligner import VIEWS, Aligner
@@ -33,7 +33,7 @@ def relabelled(images: Sequence[Path], aligner: Aligner) -> Iterator[Photograph]
             yield Photograph(file, aligner.averaged(image, placement, len(VIEWS)).points, Kind.RELABELLED)
 
 
-def hard_negatives(clutter: Clutter, detector: Detector, aligner: Aligner | None = None) -> list[Spot]:
+def hard_negatives(clutter: Clutter, detector: NetworkDetector, aligner: Aligner | None = None) -> list[Spot]:
     """The spots of the clutter that the detector likes. Those that it, or else the aligner, likes best come first."""
     scored = []
     for number, picture in enumerate(clutter.pictures):
