@@ -23,12 +23,12 @@ class Tuning:
     tolerance: float = 0.07  # working pixels; a smaller step ends the fit
     hessian_lasts: int = 8  # fits; an old Hessian only slows a fit, and does not move its end
     noise: float = 0.05  # of a pixel, at least
-    noise_gain: float = 2.8  # the share of the last residual that counts as noise too: a poor model leans on its priors
+    noise_gain: float = 2.2  # the share of the last residual that counts as noise too: a poor model leans on its priors
     noise_exponent: float = 1.0  # the power of its width by which noise shrinks on a region under the working width
     outlier: float = 4.0  # noises, beyond which a residual, such as a hand's, counts less and less
     # Priors on shape and movement
     shape_modes: int = 28  # of the model's, at most
-    shape_spread: float = 0.25  # around the last keyframe's shape: one face varies less than all faces
+    shape_spread: float = 0.3  # around the last keyframe's shape: one face varies less than all faces
     shape_pace: float = 0.45  # of each shape mode
     turn_pace: float = 0.03  # of the log size, and of the angle in radians
     shift_pace: float = 0.05  # of the movement that momentum does not foresee
@@ -45,17 +45,20 @@ class Tuning:
     recency: float = 0.95  # the expected weight of a keyframe, against that of the next newer one
     # Keyframes
     gain: float = 0.7  # the share of the way that a keyframe pulls the fit toward the aligner
-    resting_gain: float = 0.7  # the share of that pull on a face that has not changed
+    resting_gain: float = 0.4  # the share of that pull on a face that has not changed
     surprise: float = 3.0  # expected errors between the fit and the aligner, from which a keyframe pulls all the way
-    group_surprise: float = 1.5  # expected errors from which it pulls the mouth, brows or eyes all the way
+    group_surprise: float = 2.2  # expected errors from which it pulls the mouth, brows or eyes all the way
     novel_residual: float = 0.08  # growth of the residual that asks for a keyframe
     novel_shape: float = 0.02  # change of shape that asks for a keyframe
     noise_ceiling: float = 0.15  # a residual above this always counts as growth, never as the camera's noise
-    jitter: float = 0.35  # working pixels of movement, for each unit of residual, that may be only the fit's noise
+    jitter: float = 0.5  # working pixels of movement, for each unit of residual, that may be only the fit's noise
 
 
 FACE = Tuning()
-EYES = Tuning(working_width=30, shape_modes=12, shape_spread=0.3, tolerance=0.3, gain=0.9, novel_residual=0.12)
+EYES = Tuning(
+    working_width=30, shape_modes=12, tolerance=0.3, noise_gain=2.8, gain=0.9, group_surprise=1.5, novel_residual=0.12,
+    jitter=0.35,
+)  # fmt: skip
 # A calibrated model's modes are the person's own, and are taken at their full size.
 CALIBRATED = replace(
     FACE, shape_spread=1.5, shape_pace=1.0, noise_gain=0.7, generic_spread=1.0, texture_pace=0.6,

@@ -50,6 +50,7 @@ class Finder:
                 break
         alignment = self.aligner.averaged(frame, placement, 2)
         odds += tuning.ERROR_ODDS * (alignment.error - tuning.USUAL_ERROR) - tuning.DETECTOR_CREDIT * candidate.score
+        odds += tuning.TINY_ODDS * max(tuning.TINY_WIDTH - alignment.width, 0)
         return alignment if _is_face(frame, alignment, max(odds, tuning.HELD_ODDS)) else None
 
     def check(self, frame: np.ndarray, expected: np.ndarray, last: np.ndarray, view: int) -> Alignment | None:

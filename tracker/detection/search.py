@@ -75,7 +75,7 @@ class Search:
             if self._was_refused(candidate) or overlaps(candidate.placement, taken):
                 continue
             alignment = self._finder.confirm(frame, candidate, odds_needed(frame, candidate, taken))
-            if alignment and alignment.width >= tuning.LEAST_NEW_WIDTH and not overlaps(alignment.placement, taken):
+            if alignment and not overlaps(alignment.placement, taken):
                 taken.append(alignment.placement)
                 yield alignment
                 continue

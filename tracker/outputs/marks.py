@@ -1,5 +1,6 @@
 """What an overlay shows of a face, as lines and dots in frame pixels, for any painter."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ SKY, YELLOW, ORANGE, VERMILION, GREEN, BLUE = (
     (0, 158, 115),
     (0, 114, 178),
 )
+GREY = 200, 200, 200
+SEEN = 0.5  # the visibility under which a point is drawn small and grey, with no lines to it
 NOSE_MM = np.array([0.0, -5.0, -40.0])
 AXES_MM = NOSE_MM + 60.0 * np.array(
     [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, -1]]
@@ -35,20 +38,23 @@ class Mark(NamedTuple):
 
 def marks(face: Face, camera: Camera, layers: frozenset[str] = DEFAULT_LAYERS) -> list[Mark]:
     """From the bottom layer up."""
-    points, drawn = face.points, []
+    points, seen, drawn = face.points, face.visible > SEEN, []
     if "mesh" in layers:
         triangles = shipped_model().mesh.triangles
-        drawn.append(
-            Mark((200, 200, 200), 0.5, lines=list(points[triangles[(triangles < POINTS).all(axis=1)][:, [0, 1, 2, 0]]]))
-        )
+        triangles = triangles[(triangles < POINTS).all(axis=1)]
+        drawn.append(Mark(GREY, 0.5, lines=list(points[triangles[seen[triangles].all(axis=1)][:, [0, 1, 2, 0]]])))
     if "contours" in layers:
-        drawn.append(Mark(SKY, 1, lines=[points[contour] for contour in CONTOURS.values()]))
+        runs = (run for contour in CONTOURS.values() for shown, run in groupby(contour, seen.__getitem__) if shown)
+        drawn.append(Mark(SKY, 1, lines=[points[list(run)] for run in runs]))
     if "axes" in layers:
         ends = project(face.pose, camera, AXES_MM)
         ends += points[30] - ends[0]
         drawn += [Mark(colour, 2, lines=[ends[[0, i]]]) for i, colour in enumerate((VERMILION, GREEN, BLUE), 1)]
-    if "points" in layers:
-        drawn.append(Mark(YELLOW, 3, dots=points[:IBUG_POINTS]))
-    if "pupils" in layers:
-        drawn.append(Mark(ORANGE, 4, dots=points[IBUG_POINTS:]))
+    for layer, colour, weight, part in (
+        ("points", YELLOW, 3, slice(IBUG_POINTS)),
+        ("pupils", ORANGE, 4, slice(IBUG_POINTS, None)),
+    ):
+        if layer in layers:
+            drawn += [Mark(GREY, 1.5, dots=points[part][~seen[part]])] * (not seen[part].all())
+            drawn += [Mark(colour, weight, dots=points[part][seen[part]])] * bool(seen[part].any())
     return drawn

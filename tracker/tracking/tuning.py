@@ -36,7 +36,7 @@ EYES_ASTRAY = 0.06  # face widths between the two passes' eyes, past which the f
 # The filter
 CORRECTION_TIME = 0.065  # seconds in which all but 1/e of a keyframe's correction is let in
 SETTLING_TIME = 0.54  # seconds in which the points close all but 1/e of a gap that is smaller than their noise
-NETWORK_JITTER = 0.45  # of its expected error: movement of the aligner's points that may be only jitter
+NETWORK_JITTER = 0.7  # of its expected error: movement of the aligner's points that may be only jitter
 
 # Identities. A likeness is the dot product of two of the embedder's vectors.
 SAME_PERSON = 0.75  # the likeness that a face needs to be an absent person's, when nothing else speaks for it
