@@ -5,6 +5,7 @@ It needs the `scan.npz` that training leaves in its working folder (`--only head
 
 import argparse
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import common
@@ -43,12 +44,10 @@ def main():
                     errors[:] = *np.degrees(np.abs(angles)), 100 * off.mean() / UNIT
                 rows.append((np.degrees(abs(label["yaw"])), *errors))
     rows = np.array(rows)
-    for low, high in (*zip(BANDS, BANDS[1:], strict=False), (BANDS[0], BANDS[-1])):
+    for low, high in (*pairwise(BANDS), (BANDS[0], BANDS[-1])):
         band = rows[(rows[:, 0] >= low) & (rows[:, 0] < high), 1:]
         (yaw, tilt, points), found = np.nanmean(band, axis=0), np.isfinite(band[:, 0]).mean()
-        print(
-            f"{low}-{high}°: {len(band)} renders, {found:.1%} found, yaw {yaw:.1f}°, tilt {tilt:.1f}°, points {points:.2f} %"
-        )
+        print(f"{low}-{high}°: {found:.1%} of {len(band)}, yaw {yaw:.1f}°, tilt {tilt:.1f}°, points {points:.2f}")
 
 
 if __name__ == "__main__":

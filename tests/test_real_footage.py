@@ -7,13 +7,15 @@ import subprocess
 import sys
 from itertools import islice
 
+import cv2
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import COMMAND, SHARED, needs_ffmpeg, needs_shared, raftrack
+from helpers import COMMAND, SHARED, ffmpeg, needs_ffmpeg, needs_shared, raftrack
 
-from tracker.api import Settings, track
+from tracker.api import Settings, Tracker, track
 from tracker.sources.address import Address
+from tracker.sources.images import read_grey
 
 pytestmark = needs_shared
 VIDEO = SHARED / "data" / "video"
@@ -35,6 +37,45 @@ def test_the_scoreboard():
     assert small["held"] > 0.99
     assert small["keyframe"] <= 0.2
     assert boxes["held"] > 0.9
+
+
+def test_a_head_is_followed_into_profile_by_the_selected_fitter(fitters_run):
+    faces = [result.faces[0] for result in track(VIDEO / "hard/tv_woman_harsh_light_profile.avi")]
+    turned = [face for face in faces if face.pose.ry > np.radians(62)]
+    assert (len(turned) > 30, {face.id for face in faces}) == (True, {0})
+    assert np.mean([face.keyframe for face in turned]) < 0.3
+    assert len(fitters_run) >= len(faces)
+    assert np.mean([np.isnan(face.eye_open_right) for face in turned]) > 0.8  # the far one
+    assert all(face.eye_open_left >= 0 for face in turned)
+
+
+def test_a_full_profile_reads_as_one():
+    images = sorted(SHARED.glob("data/stills/profile/validate/*.webp"))[:30]
+    yaws = [abs(face.pose.ry) for image in images for face in next(track(image)).faces]
+    assert len(yaws) >= 27
+    assert 60 < np.degrees(np.median(yaws)) < 90
+
+
+def test_the_head_stays_still_while_the_mouth_pulls_aside():
+    results = list(islice(track(VIDEO / "scored/man_glasses_reflections.mp4"), 51))
+    rest, left, right = (np.degrees(results[frame - 1].faces[0].pose[3:]) for frame in (1, 19, 51))
+    assert np.abs([left - rest, right - rest]).max() < 2
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize(("turn", "roll"), [("hflip,vflip", 180), ("transpose=1", 90)])
+def test_footage_that_is_turned_over_has_its_true_roll(tmp_path, turn, roll):
+    ffmpeg("-i", VIDEO / "scored/man_head_rotations.mp4", "-frames:v", 75, "-vf", turn, path := tmp_path / "a.mp4")
+    rolls = np.array([result.faces[0].pose.rz for result in track(path)])
+    assert np.cos(rolls - np.radians(roll)).min() > np.cos(np.radians(10))
+
+
+def test_studio_portraits_in_turn_get_an_id_each():
+    tracker, ids = Tracker(), []
+    for image in sorted(SHARED.glob("data/stills/train/london/*_03.jpg"))[:30]:
+        picture = cv2.resize(read_grey(image), (256, 256))
+        ids.append([tracker.update(picture) for _ in range(15)][-1].faces[0].id)
+    assert len(set(ids)) >= 26
 
 
 def test_no_face_is_claimed_among_bottles_and_hands():

@@ -11,17 +11,25 @@ from tracker.core.jit import kernel
 from tracker.core.observation import Alignment, Observation
 from tracker.core.results import Pose
 from tracker.core.rotations import head_angles, openface_angles, product, rotation, toward, turned
-from tracker.core.scheme import IBUG_POINTS, IDENTITY_MODES, POINTS
+from tracker.core.scheme import IBUG_POINTS, IDENTITY_MODES, JAW, POINTS
 from tracker.core.settings import Camera
 from tracker.model.geometry import angle_of, scale_of
 
 EXPRESSION_MODES = 26  # principal components of the named expressions, which with the pose fill a row of 32
 EXPRESSION_SPREAD = 0.6  # of each named one: loose, so that it and not the pose takes up a grimace
-MOBILE = np.isin(range(POINTS), np.r_[4:13, 48:POINTS])  # the chin, lips and pupils, which tell little of the pose
-MOBILE_WEIGHT = 0.3
+# How much each point tells of the pose. A pull of the mouth drags the chin, the cheeks and the nose's tip with it.
+RIGIDITY = np.full(POINTS, 0.15)
+RIGIDITY[[2, 14, 29, 30, *range(17, 27)]] = 0.4
+RIGIDITY[[0, 1, 15, 16, 27, 28, 36, 39, 42, 45]] = 2.0
+DRAG = 0.08  # radians by which such a grimace may turn the outline, the brows or the nose
 IDENTITY_MEMORY = 40  # keyframes over which a person's proportions are averaged
-BIAS_GAIN = 0.15  # the least share of its disagreement with the fit that a keyframe's rotation is believed
-BIAS_SURPRISE = math.radians(14)  # a disagreement that is believed in full
+BIAS_GAIN = (
+    0.04  # the share of its disagreement with the fit that a keyframe is believed, on a head that has not turned
+)
+BIAS_TURN = math.radians(
+    15
+)  # a turn since the last keyframe after which it is believed in full: the bias follows the pose
+BIAS_SURPRISE = math.radians(10)  # a disagreement that is believed in full
 BIAS_TIME = 0.15  # seconds in which all but 1/e of a new bias is let in
 RESTART_ANGLE = math.radians(25)  # a disagreement from which the fit starts again at the keyframe's rotation
 
@@ -36,13 +44,19 @@ def project(pose: Pose, camera: Camera, solid: np.ndarray) -> np.ndarray:
 def _expression_columns() -> np.ndarray:
     head = shipped_head()
     modes = EXPRESSION_SPREAD * head.landmarks.modes[IDENTITY_MODES:]
+    # A one-sided grimace also drags the nose aside, and the points along the outline and the brows with it.
+    (x, y, _), dragged = head.landmarks.mean.T, np.zeros((3, POINTS, 3))
+    for mode, part in enumerate((JAW, range(17, 27))):
+        dragged[mode, part] = DRAG * np.c_[-y, x, 0 * x][part]
+    dragged[2, 27:36, 0] = DRAG * (y[27:36] - y[19])
+    modes = np.concatenate([modes, dragged])
     weighted = (modes * _weights(np.ones(POINTS))[:, None]).reshape(len(modes), -1)
     return as_columns(np.tensordot(np.linalg.svd(weighted, full_matrices=False)[0].T[:EXPRESSION_MODES], modes, 1))
 
 
 def _weights(visible: np.ndarray) -> np.ndarray:
     """Hidden points keep a little weight, so that the fit has an answer when a hand hides most of them."""
-    return np.asarray((0.05 + visible) * np.where(MOBILE, MOBILE_WEIGHT, 1) / shipped_head().noise)
+    return np.asarray((0.05 + visible) * RIGIDITY / shipped_head().noise)
 
 
 @kernel
@@ -77,6 +91,7 @@ class PoseEstimator:
         self._mean, self._weights = self._head.landmarks.mean, np.ones(POINTS)
         self._centre = self._mean[:IBUG_POINTS].mean(axis=0)  # whose place is reported
         self._bias, self._shown_bias = np.zeros(3), np.zeros(3)  # from the fit to the aligner, about the head's axes
+        self._biased_at = np.eye(3)  # the fit's rotation at the last keyframe
 
     def update(self, observation: Observation, camera: Camera, interval: float) -> Pose:
         aligned = self._take_keyframe(observation, camera) if observation.keyframe else None
@@ -109,7 +124,8 @@ class PoseEstimator:
 
     def _learn_bias(self, aligned: np.ndarray, restarted: bool) -> None:
         surprise = np.array(openface_angles(self._state.turn.T @ aligned)) - self._bias
-        gain = max(BIAS_GAIN, 1 / self._keyframes, math.sqrt(surprise @ surprise) / BIAS_SURPRISE, restarted)
+        moved, self._biased_at = np.abs(self._state.turn - self._biased_at).max(), self._state.turn.copy()
+        gain = max(BIAS_GAIN, self._keyframes**-2, moved / BIAS_TURN, surprise @ surprise / BIAS_SURPRISE**2, restarted)
         self._bias += min(gain, 1) * surprise
         if restarted:
             self._shown_bias[:] = self._bias
