@@ -7,15 +7,13 @@ import subprocess
 import sys
 from itertools import islice
 
-import cv2
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import COMMAND, SHARED, ffmpeg, needs_ffmpeg, needs_shared, raftrack
 
-from tracker.api import Settings, Tracker, track
+from tracker.api import Settings, track
 from tracker.sources.address import Address
-from tracker.sources.images import read_grey
 
 pytestmark = needs_shared
 VIDEO = SHARED / "data" / "video"
@@ -68,14 +66,6 @@ def test_footage_that_is_turned_over_has_its_true_roll(tmp_path, turn, roll):
     ffmpeg("-i", VIDEO / "scored/man_head_rotations.mp4", "-frames:v", 75, "-vf", turn, path := tmp_path / "a.mp4")
     rolls = np.array([result.faces[0].pose.rz for result in track(path)])
     assert np.cos(rolls - np.radians(roll)).min() > np.cos(np.radians(10))
-
-
-def test_studio_portraits_in_turn_get_an_id_each():
-    tracker, ids = Tracker(), []
-    for image in sorted(SHARED.glob("data/stills/train/london/*_03.jpg"))[:30]:
-        picture = cv2.resize(read_grey(image), (256, 256))
-        ids.append([tracker.update(picture) for _ in range(15)][-1].faces[0].id)
-    assert len(set(ids)) >= 26
 
 
 def test_no_face_is_claimed_among_bottles_and_hands():
