@@ -70,7 +70,10 @@ def _fit(
 
 
 @kernel
-def _reported(state: HeadState, bias: np.ndarray, centre: np.ndarray) -> tuple:
+def _reported(state: HeadState, bias: np.ndarray, wanted: np.ndarray, gain: float, centre: np.ndarray) -> tuple:
+    """The place of `centre` and the angles, once `bias` has been moved toward the one that is `wanted`."""
+    for i in range(3):
+        bias[i] += gain * (wanted[i] - bias[i])
     turn, shift = product(state.turn, rotation(bias[0], bias[1], bias[2])), state.shift.copy()
     for i in range(3):
         for j in range(3):
@@ -107,8 +110,8 @@ class PoseEstimator:
         )
         if aligned is not None:
             self._learn_bias(aligned, observation.restarted)
-        self._shown_bias += (1 - math.exp(-interval / BIAS_TIME)) * (self._bias - self._shown_bias)
-        place, angles = _reported(self._state, self._shown_bias, self._centre)
+        gain = 1 - math.exp(-interval / BIAS_TIME)
+        place, angles = _reported(self._state, self._shown_bias, self._bias, gain, self._centre)
         return Pose(*place, *angles)
 
     def _take_keyframe(self, observation: Observation, camera: Camera) -> np.ndarray:

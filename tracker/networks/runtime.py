@@ -19,8 +19,6 @@ def load_network(path: Path) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    # Plans and arenas, kept for every size of picture, cost megabytes and save no time.
-    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     try:
         return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no narrower base

@@ -22,6 +22,7 @@ from tracker.tracking.views import FRONTAL, view_for
 
 LIDS = slice(36, 48)
 EYES = np.array(scheme.EYES)
+EVERY_POINT = np.ones(scheme.POINTS)
 FACE_GROUPS = np.repeat([0, 1, 0, 2, 3, 2], [17, 10, 9, 12, 20, 2])  # outline and nose, brows, eyes, mouth
 EYE_GROUPS = np.array([0, 1, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 2, 2])  # corners and lower lids, upper lids, pupils
 
@@ -122,7 +123,7 @@ class AamSource:
     def _observe(
         self, step: Step, face: RegionState, eyes: RegionState | None, alignment: Alignment, seconds: float
     ) -> Observation:
-        points, noise = scheme.with_pupils(face.points), np.full(scheme.POINTS, face.noise)
+        points, noise = scheme.with_pupils(face.points), face.noise * EVERY_POINT
         if eyes:
             points = points.copy()
             points[EYES], noise[EYES] = eyes.points, eyes.noise

@@ -24,21 +24,24 @@ class PointFilter:
         """The observation, with the points to report."""
         if observation.correction is not None:
             self._withheld += observation.correction
-        self._withheld *= math.exp(-interval / tuning.CORRECTION_TIME)
-        least_gain = 1 - math.exp(-interval / tuning.SETTLING_TIME)
-        self._points = _steadied(self._points, observation.points, self._withheld, observation.noise, least_gain)
-        return observation._replace(points=uncrossed(self._points, observation.placement))
+        kept, least_gain = math.exp(-interval / tuning.CORRECTION_TIME), 1 - math.exp(-interval / tuning.SETTLING_TIME)
+        self._points = _steadied(self._points, observation.points, self._withheld, kept, observation.noise, least_gain)
+        return Observation(uncrossed(self._points, observation.placement), *observation[1:])
 
 
 @kernel
 def _steadied(
-    shown: np.ndarray, observed: np.ndarray, withheld: np.ndarray, noise: np.ndarray, least_gain: float
+    shown: np.ndarray, observed: np.ndarray, withheld: np.ndarray, kept: float, noise: np.ndarray, least_gain: float
 ) -> np.ndarray:
-    """Each group follows the observed points as far as its movement, or the whole face's, stands out from the noise."""
+    """Each group follows the observed points as far as its movement, or the whole face's, stands out from the noise.
+
+    What is `withheld` first shrinks to the share that is `kept`.
+    """
     squares, sizes, gaps = np.zeros(PUPILS + 1), np.zeros(PUPILS + 1), np.empty_like(shown)
     for i in range(len(shown)):
         sizes[GROUPS[i]] += 1
         for axis in range(2):
+            withheld[i, axis] *= kept
             gaps[i, axis] = observed[i, axis] - withheld[i, axis] - shown[i, axis]
             squares[GROUPS[i]] += (gaps[i, axis] / noise[i]) ** 2
     whole, result = squares.sum() / len(shown), np.empty_like(shown)

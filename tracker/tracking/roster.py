@@ -54,7 +54,9 @@ class Roster:
                 self._saw(identity, seen, step)
             else:
                 self.lose(identity, step.settings.max_faces)
-        moved = [after[:, 2] - before[:, 2] for before, after in shifts] if self.identities.absent else []
+        if not self.identities.absent and len(self.held) < 2:
+            return strangers
+        moved = [after[:, 2] - before[:, 2] for before, after in shifts]
         self.identities.advance(step, np.median(moved, axis=0) if len(moved) > 1 else None)
         if len(self.held) > 1:
             self._part_rivals(step, finder)

@@ -40,7 +40,8 @@ def build_detector(faces: Faces, run: Run, path: Path, start: Path | None = None
 
 
 def build_embedder(pairs: Pairs, run: Run, path: Path, start: Path | None = None) -> None:
-    export_embedder(_trained(Embedder, lambda new: train_embedder(new, pairs, run), run, path, start), path)
+    trained = _trained(Embedder, lambda new: train_embedder(new, pairs, run), run, path, start)
+    export_embedder(trained, pairs.batch(np.random.default_rng(0)), path)
 
 
 def _trained(

@@ -1,4 +1,4 @@
-"""Networks as ONNX files. An aligner gets 8-bit weights and activations, which more than halves its time."""
+"""Networks as ONNX files. The aligners and the embedder get 8 bits, which about halves their time."""
 
 import io
 import json
@@ -20,8 +20,7 @@ INPUT = "picture"
 BLANK_CROP = torch.zeros(1, 1, crop.SIZE, crop.SIZE, dtype=torch.uint8)
 MANUAL_SHARE = 0.4  # of the way from the labelling models' points to 300-W's people's; users compare with both
 LEAN_SHARE = 0.7  # of 300-W's lean to one side, which MediaPipe's points lack and dlib's have
-# Without VNNI, the first layer's large inputs would overflow the sums of 8-bit products. The others need finer steps.
-FLOAT_LAYERS = ("/first/", "/last/", "/votes/")
+OUTPUT_LAYERS = ("/last/", "/votes/")  # these, and all that follows them, need finer steps than 8 bits give
 QUANTISED = {"Conv", "Relu", "Add", "Gemm", "Resize", "Flatten"}
 
 
@@ -57,12 +56,13 @@ def _traced(network: nn.Module, example: Tensor, any_size: bool = False) -> onnx
 
 
 def _inner_nodes(graph: onnx.GraphProto) -> list[str]:
-    """Those between the first layer and the output layers."""
+    """Those before the output layers, but for the first layer: without VNNI, its large inputs would overflow."""
+    second = [place for place, node in enumerate(graph.node) if node.op_type == "Conv"][1]
     after_outputs, names = set[str](), []
-    for node in graph.node:
-        if any(layer in node.name for layer in FLOAT_LAYERS[1:]) or after_outputs.intersection(node.input):
+    for node in graph.node[second:]:
+        if any(layer in node.name for layer in OUTPUT_LAYERS) or after_outputs.intersection(node.input):
             after_outputs.update(node.output)
-        elif node.op_type in QUANTISED and "/body/" in node.name and FLOAT_LAYERS[0] not in node.name:
+        elif node.op_type in QUANTISED:
             names.append(node.name)
     return names
 
@@ -91,5 +91,5 @@ def export_detector(detector: nn.Module, path: Path) -> None:
     write_atomically(path, _traced(detector, torch.zeros(1, 1, SIDE, SIDE), any_size=True).SerializeToString())
 
 
-def export_embedder(embedder: nn.Module, path: Path) -> None:
-    write_atomically(path, _traced(embedder, BLANK_CROP).SerializeToString())
+def export_embedder(embedder: nn.Module, crops: np.ndarray, path: Path) -> None:
+    write_atomically(path, _quantised(_traced(embedder, BLANK_CROP), crops).SerializeToString())
