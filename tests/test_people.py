@@ -115,13 +115,13 @@ def test_a_photograph_on_the_wall_gives_way_to_the_user(portrait, acted):
     poster, user = (shrink(acted[0][0], acted[1][0], 2.6)[0], 10, 10), (portrait[0][40:200, 60:200], 220, 40)
     wall, both = pasted((240, 400), poster), pasted((240, 400), poster, user)
     seen = sides(follow([wall] * 20 + [both] * 40 + [wall] * 3 + [both] * 20))
-    assert (seen[:20], seen[40:60], seen[66:]) == ("L" * 20, "R" * 20, "R" * 17)
+    assert (seen[:20], seen[47:60], seen[66:]) == ("L" * 20, "R" * 13, "R" * 17)
 
 
 def test_the_earlier_person_is_taken_back(scenes):
     small, large, both, _ = scenes
     results = follow([small] * 10 + [large] * 70 + [both] * 40)
-    assert (sides(results)[70:80], sides(results)[100:]) == ("R" * 10, "L" * 20)
+    assert (sides(results)[70:80], sides(results)[107:]) == ("R" * 10, "L" * 13)
     assert results[-1].faces[0].id == 0
 
 

@@ -21,6 +21,7 @@ FACTORS = [1, 1.5, 2, 3, 4, 6, 9, 13, 19, 28, 42, 63, 94, 141, 211, 316, 474, 71
 TILE = 160  # level pixels a side
 BORDER = 12  # level pixels around a tile, so that a face on its edge is seen whole
 LEVEL_REACH = 1.2  # a level finds faces up to this many times its own face width
+LARGEST = 0.65  # of the frame's shorter side: the face width of the coarsest level that a glance scans
 SAMPLES = 130_000  # pixels of a frame that are watched for movement
 
 
@@ -55,8 +56,8 @@ def _take(tiles: list[Tile], cost: float) -> tuple[list[Tile], list[Tile]]:
 
 
 def coarsest(height: int, width: int, budget: float, least_width: float) -> list[Tile]:
-    """The tiles of faces from `least_width` to the frame's own, as far down as the budget goes."""
-    sizes = least_width / LEVEL_REACH, min(height, width)
+    """The tiles of faces from `least_width` to most of the frame's, as far down as the budget goes."""
+    sizes = least_width / LEVEL_REACH, LARGEST * min(height, width)
     return _take([tile for tile in pyramid(height, width) if sizes[0] < tile.factor * FACE_WIDTH < sizes[1]], budget)[0]
 
 

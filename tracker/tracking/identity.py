@@ -23,6 +23,7 @@ class Identity:
         self.absent = 0.0  # seconds since then
         self.best_odds = -math.inf  # that this is a face at all
         self.replaced = False  # another face was found on their track
+        self._changing = False  # since the last check
         self._newest: Sighting | None = None  # of the views that are kept
         self._unconfirmed: Sighting | None = None
         self._since_check = self._since_view = self._doubted = 0.0  # seconds
@@ -33,6 +34,7 @@ class Identity:
 
     def saw(self, observation: Observation, interval: float) -> None:
         self.placement, self.absent = observation.placement, 0.0
+        self._changing |= not 0 < observation.residual < tuning.CALM_RESIDUAL  # 0 is of no fit
         self.best_odds = max(self.best_odds, observation.alignment.face)
         self._since_check, self._since_view = self._since_check + interval, self._since_view + interval
 
@@ -50,7 +52,8 @@ class Identity:
 
     def needs_check(self, alignment: Alignment, disturbed: bool) -> bool:
         """`disturbed` says that the face has jumped or changed at once. A covered face tells nothing."""
-        return alignment.covered < tuning.COVERED_ODDS and (disturbed or self._since_check >= tuning.CHECK_PERIOD)
+        period = tuning.CHECK_PERIOD if self._changing or self._doubted else tuning.VIEW_PERIOD
+        return alignment.covered < tuning.COVERED_ODDS and (disturbed or self._since_check >= period)
 
     def verify(self, sighting: Sighting, disturbed: bool) -> bool:
         """Whether the face on the person's track is still theirs.
@@ -58,7 +61,7 @@ class Identity:
         It is compared with views that are some time old, so that a gradual change cannot lead them along.
         """
         likeness = self.likeness(sighting.look) + self._allowance(sighting.alignment)
-        waited, self._since_check = self._since_check, 0.0
+        waited, self._since_check, self._changing = self._since_check, 0.0, False
         if likeness >= tuning.STILL_SAME:
             self._doubted = 0.0
             self._keep(sighting)
