@@ -23,14 +23,11 @@ RIGIDITY[[2, 14, 29, 30, *range(17, 27)]] = 0.4
 RIGIDITY[[0, 1, 15, 16, 27, 28, 36, 39, 42, 45]] = 2.0
 DRAG = 0.08  # radians by which such a grimace may turn the outline, the brows or the nose
 IDENTITY_MEMORY = 40  # keyframes over which a person's proportions are averaged
-BIAS_GAIN = (
-    0.04  # the share of its disagreement with the fit that a keyframe is believed, on a head that has not turned
-)
-BIAS_TURN = math.radians(
-    15
-)  # a turn since the last keyframe after which it is believed in full: the bias follows the pose
+BIAS_GAIN = 0.04  # the share of a keyframe's disagreement with the fit that is believed, if the head has not turned
+BIAS_TURN = math.radians(15)  # a turn since the last keyframe after which all of it is: the bias follows the pose
 BIAS_SURPRISE = math.radians(10)  # a disagreement that is believed in full
 BIAS_TIME = 0.15  # seconds in which all but 1/e of a new bias is let in
+SLIDE_TOLERANCE, SLIDE_PASSES = 0.025, 3  # radians of yaw past which the outline is placed anew, and how often at most
 RESTART_ANGLE = math.radians(25)  # a disagreement from which the fit starts again at the keyframe's rotation
 
 
@@ -64,9 +61,14 @@ def _fit(
     points: np.ndarray, weights: np.ndarray, camera: Camera, mean: np.ndarray, slide: np.ndarray, columns: np.ndarray,
     prior: HeadPrior, state: HeadState,
 ) -> None:  # fmt: skip
-    x, y, z = state.shift[0], state.shift[1], state.shift[2]
-    yaw = head_angles(product(toward(-x, -y, z), state.turn))[0]
-    fit_head(points, weights, camera, mean + slide_at(slide, yaw), columns, prior, state)
+    assumed = math.inf
+    for _ in range(SLIDE_PASSES):
+        x, y, z = state.shift[0], state.shift[1], state.shift[2]
+        yaw = head_angles(product(toward(-x, -y, z), state.turn))[0]
+        if abs(yaw - assumed) < SLIDE_TOLERANCE:
+            break
+        assumed = yaw
+        fit_head(points, weights, camera, mean + slide_at(slide, yaw), columns, prior, state)
 
 
 @kernel

@@ -38,18 +38,23 @@ class Finder:
     def __init__(self, detector: Detector, aligner: Aligner) -> None:
         self.detector, self.aligner = detector, aligner
 
-    def confirm(self, frame: np.ndarray, candidate: Candidate, odds: float) -> Alignment | None:
-        """The face at a candidate, if the aligner, with some credit to the detector, gives it these log odds."""
-        placement = candidate.placement
+    def confirm(self, frame: np.ndarray, candidate: Candidate, odds: float, new: bool = True) -> Alignment | None:
+        """The face at a candidate, if the aligner, with some credit to the detector, gives it these log odds.
+
+        One that is not `new` is expected there, and may be blurred by the very movement that lost it.
+        """
+        placement, hopeless = candidate.placement, tuning.HOPELESS_ODDS if new else -math.inf
         for _ in range(MAX_PASSES):
             alignment = self.aligner.align(frame, placement, quick=True)
-            if alignment.face < tuning.HOPELESS_ODDS or not in_view(frame, alignment.placement):
+            if alignment.face < hopeless or not in_view(frame, alignment.placement):
                 return None
             moved, placement = offset(placement, alignment.placement), alignment.placement
             if moved < tuning.SETTLED:
                 break
         alignment = self.aligner.averaged(frame, placement, 2)
-        odds += tuning.ERROR_ODDS * (alignment.error - tuning.USUAL_ERROR) - tuning.DETECTOR_CREDIT * candidate.score
+        usual = tuning.USUAL_ERROR * min(tuning.CLEAR_WIDTH / alignment.width, 1) ** tuning.CLARITY_POWER
+        odds += (tuning.ERROR_ODDS if new else tuning.RETURN_ERROR_ODDS) * (alignment.error - usual)
+        odds -= tuning.DETECTOR_CREDIT * candidate.score
         odds += tuning.TINY_ODDS * max(tuning.TINY_WIDTH - alignment.width, 0)
         return alignment if _is_face(frame, alignment, max(odds, tuning.HELD_ODDS)) else None
 
@@ -64,7 +69,7 @@ class Finder:
         """A face that has jumped away from `placement`."""
         width, turns = scale_of(placement), round(angle_of(placement) / (math.pi / 2)) % 4
         for candidate in self.detector.scan_near(frame, placement[0, 2], placement[1, 2], width, turns)[:2]:
-            if 0.6 < candidate.width / width < 1.6 and (alignment := self.confirm(frame, candidate, odds)):
+            if 0.6 < candidate.width / width < 1.6 and (alignment := self.confirm(frame, candidate, odds, new=False)):
                 return alignment
         return None
 

@@ -10,7 +10,7 @@ LIKELY = 1.0  # its odds above which candidates are tried largest first, and not
 
 # Confirming a candidate with the aligner
 MIN_WIDTH = 8.0  # pixels; the networks know no smaller face
-HOPELESS_ODDS = -2.0  # after one pass, below which a second is not worth its time
+HOPELESS_ODDS = -2.0  # of a new face after one pass, below which a second is not worth its time
 HELD_ODDS = -0.5  # that a face needs in order to be kept
 RETURNING_ODDS = 2.0  # that a face needs in order to be taken up again where it was lost
 NEW_ODDS = 3.5  # that a new face needs if it fills the frame
@@ -21,7 +21,9 @@ PEER_POWER = 1.0  # that number of places is divided by this power of the faces 
 TURNED_ODDS = 3.0  # more that a new face needs if it lies on its side or upside down, which is rare
 DETECTOR_CREDIT = 0.5  # the share of the detector's odds that count toward those
 USUAL_ERROR = 0.038  # face widths that the aligner expects to be off on a small face; on clutter it expects more
+CLEAR_WIDTH, CLARITY_POWER = 40.0, 0.5  # pixels, past which that falls by this power of the width
 ERROR_ODDS = 150.0  # odds against a new face, for each face width of expected error beyond the usual
+RETURN_ERROR_ODDS = 50.0  # the same, near where a face has just been
 MAX_ERROR = 0.07  # face widths; the aligner expects more only of a face that it cannot place
 SETTLED = 0.08  # face widths between a crop and its result, within which another pass gains nothing
 

@@ -27,6 +27,7 @@ class Identity:
         self._newest: Sighting | None = None  # of the views that are kept
         self._unconfirmed: Sighting | None = None
         self._since_check = self._since_view = self._doubted = 0.0  # seconds
+        self._since_covered = math.inf  # seconds
 
     def found(self, sighting: Sighting) -> None:
         """Their track starts, or starts again."""
@@ -35,6 +36,9 @@ class Identity:
     def saw(self, observation: Observation, interval: float) -> None:
         self.placement, self.absent = observation.placement, 0.0
         self._changing |= not 0 < observation.residual < tuning.CALM_RESIDUAL  # 0 is of no fit
+        self._since_covered = (
+            0 if observation.alignment.covered > tuning.HANDLED_ODDS else self._since_covered + interval
+        )
         self.best_odds = max(self.best_odds, observation.alignment.face)
         self._since_check, self._since_view = self._since_check + interval, self._since_view + interval
 
@@ -43,11 +47,11 @@ class Identity:
 
     def claim(self, sighting: Sighting) -> float:
         """Above 0 if a face that has been found is this absent person's, and the higher the surer."""
-        gate = tuning.SAME_PERSON
+        gate, leeway = tuning.SAME_PERSON, tuning.SAME_PERSON - tuning.SAME_PLACE + self._allowance(sighting.alignment)
         if self.placement is not None and self.absent <= tuning.BRIEF_ABSENCE:
             reach = tuning.ASSOCIATION_GATE + tuning.WALKING_SPEED * self.absent
             nearness = max(1 - offset(self.placement, sighting.alignment.placement) / reach, 0)
-            gate -= (tuning.SAME_PERSON - tuning.SAME_PLACE) * min(2 * nearness, 1)
+            gate -= leeway * min(2 * nearness, 1)
         return self.likeness(sighting.look) - gate
 
     def needs_check(self, alignment: Alignment, disturbed: bool) -> bool:
@@ -61,6 +65,8 @@ class Identity:
         It is compared with views that are some time old, so that a gradual change cannot lead them along.
         """
         likeness = self.likeness(sighting.look) + self._allowance(sighting.alignment)
+        if self._since_covered < tuning.HANDLED_TIME and not disturbed:
+            likeness += tuning.HANDLED_ALLOWANCE
         waited, self._since_check, self._changing = self._since_check, 0.0, False
         if likeness >= tuning.STILL_SAME:
             self._doubted = 0.0

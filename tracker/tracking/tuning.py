@@ -18,8 +18,8 @@ EARLY_KEYFRAMES = 6  # a face's first ones come as fast as they are earned, to a
 # When a face may have gone
 SUDDEN_RESIDUAL = 0.35  # a residual above this, if it has just risen, calls for a keyframe and a check of who it is
 SUDDEN_RISE = 1.6  # times the last frame's residual, which counts as such a rise
-LOST_RESIDUAL = 0.55  # above it the face has probably gone, however slowly it rose
-LOST_RISE = 1.25  # times the least residual since the last keyframe, which that also needs: some faces never fit well
+LOST_RESIDUAL = 0.48  # above it the face has probably gone, however slowly it rose
+LOST_RISE = 1.1  # times the least residual since the last keyframe, which that also needs: some faces never fit well
 BARE_LOST_RESIDUAL = 0.8  # without keyframes, above it the face counts as lost
 LEAP = 0.04  # face widths that the `network` algorithm's points may move in a frame without a check of who it is
 
@@ -47,6 +47,8 @@ TURN_ALLOWANCE = 0.3  # likeness that a held face is forgiven for each radian th
 BLUR_ALLOWANCE = 12.0  # and for each face width by which the aligner's expected error has changed since then
 USUAL_LOSS = 0.15  # of those two, which is not forgiven: two people differ by that much too
 MAX_ALLOWANCE = 0.3  # likeness that it is forgiven in all
+HANDLED_ODDS = 0.0  # log odds of a hand at the face, which may be putting glasses on or taking them off
+HANDLED_TIME, HANDLED_ALLOWANCE = 1.0, 0.12  # seconds after that, and the likeness that is forgiven meanwhile
 DOUBT_TIME = 0.05  # seconds for which a held face may be between STILL_SAME and ANOTHER_PERSON
 CHECK_PERIOD = 0.095  # seconds between checks of a held face, which are made on keyframes, while its look is changing
 CALM_RESIDUAL = 0.2  # while the fit stays under it, the look is not changing, and is checked only when a view is due

@@ -2,6 +2,7 @@
 
 import io
 import json
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -49,9 +50,11 @@ class Examples(quantization.CalibrationDataReader):
 
 def _traced(network: nn.Module, example: Tensor, any_size: bool = False) -> onnx.ModelProto:
     buffer, sizes = io.BytesIO(), {INPUT: {2: "height", 3: "width"}} if any_size else None
-    torch.onnx.export(
-        network.eval(), (example,), buffer, input_names=[INPUT], dynamic_axes=sizes, opset_version=17, dynamo=False
-    )
+    # The tracing exporter is deprecated, but it names nodes after their layers, by which they are chosen for 8 bits.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        torch.onnx.export(
+            network.eval(), (example,), buffer, input_names=[INPUT], dynamic_axes=sizes, opset_version=17, dynamo=False
+        )
     return onnx.load_from_string(buffer.getvalue())
 
 
