@@ -36,6 +36,7 @@ class AamSource:
         self._eyes: Region | None = None
         self._to_region = np.eye(2, 3)  # from the head's face units to those of the face's region
         self._least_residual = math.inf  # since the last keyframe
+        self._covered = False  # on the last keyframe
         self._lids: np.ndarray  # as the face's own fit last had them
 
     def start(self, step: Step, alignment: Alignment) -> Observation:
@@ -103,10 +104,8 @@ class AamSource:
         """`seconds` were spent on fitting this frame already; if none, those of the keyframe's own fit count."""
         self._prepare(step, alignment.points, alignment.placement)
         started, region, error, eyes = perf_counter(), self._faces[self._view], alignment.error * alignment.width, None
-        clear, count = (
-            alignment.covered < tuning.COVERED_ODDS and alignment.face > tuning.TEACHING_ODDS,
-            region.model.points,
-        )
+        self._covered = alignment.covered >= (tuning.CLEAR_ODDS if self._covered else tuning.COVERED_ODDS)
+        clear, count = not self._covered and alignment.face > tuning.TEACHING_ODDS, region.model.points
         face = region.correct(step, alignment.points[:count], error, alignment.visible[:count], clear)
         if self._eyes:
             eyes = self._eyes.correct(step, alignment.points[EYES], error, alignment.visible[EYES], clear)

@@ -36,9 +36,7 @@ class Identity:
     def saw(self, observation: Observation, interval: float) -> None:
         self.placement, self.absent = observation.placement, 0.0
         self._changing |= not 0 < observation.residual < tuning.CALM_RESIDUAL  # 0 is of no fit
-        self._since_covered = (
-            0 if observation.alignment.covered > tuning.HANDLED_ODDS else self._since_covered + interval
-        )
+        self._since_covered = 0 if observation.alignment.covered > tuning.CLEAR_ODDS else self._since_covered + interval
         self.best_odds = max(self.best_odds, observation.alignment.face)
         self._since_check, self._since_view = self._since_check + interval, self._since_view + interval
 

@@ -24,7 +24,8 @@ BARE_LOST_RESIDUAL = 0.8  # without keyframes, above it the face counts as lost
 LEAP = 0.04  # face widths that the `network` algorithm's points may move in a frame without a check of who it is
 
 # What a keyframe teaches
-COVERED_ODDS = 1.0  # log odds of a hand in front of the face, from which a keyframe is not learned
+COVERED_ODDS = 1.0  # log odds of a hand in front of the face, from which it is neither learned nor checked
+CLEAR_ODDS = 0.0  # those to which they must fall again before it is learned
 TEACHING_ODDS = 2.0  # log odds of a face that a keyframe needs in order to be learned
 
 # Which models are fitted
@@ -47,8 +48,7 @@ TURN_ALLOWANCE = 0.3  # likeness that a held face is forgiven for each radian th
 BLUR_ALLOWANCE = 12.0  # and for each face width by which the aligner's expected error has changed since then
 USUAL_LOSS = 0.15  # of those two, which is not forgiven: two people differ by that much too
 MAX_ALLOWANCE = 0.3  # likeness that it is forgiven in all
-HANDLED_ODDS = 0.0  # log odds of a hand at the face, which may be putting glasses on or taking them off
-HANDLED_TIME, HANDLED_ALLOWANCE = 1.0, 0.12  # seconds after that, and the likeness that is forgiven meanwhile
+HANDLED_TIME, HANDLED_ALLOWANCE = 1.0, 0.12  # seconds after a face was not clear, and the likeness forgiven meanwhile
 DOUBT_TIME = 0.05  # seconds for which a held face may be between STILL_SAME and ANOTHER_PERSON
 CHECK_PERIOD = 0.095  # seconds between checks of a held face, which are made on keyframes, while its look is changing
 CALM_RESIDUAL = 0.2  # while the fit stays under it, the look is not changing, and is checked only when a view is due
