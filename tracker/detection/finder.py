@@ -26,7 +26,7 @@ def in_view(frame: np.ndarray, placement: np.ndarray) -> bool:
 def odds_needed(frame: np.ndarray, candidate: Candidate, others: Sequence[np.ndarray]) -> float:
     """By a new face. It is the likelier, the more of the `others` that are placed in the frame have about its size."""
     peers = sum(1 / tuning.PEER_SIZE < scale_of(other) / candidate.width < tuning.PEER_SIZE for other in others)
-    places = max(frame.size / candidate.width**2 / (1 + peers) ** tuning.PEER_POWER, 1)
+    places = max(frame.size / candidate.width**2 / (1 + peers), 1)
     return tuning.NEW_ODDS + tuning.NEW_ODDS_GROWTH * math.log(places) + tuning.TURNED_ODDS * bool(candidate.turns)
 
 

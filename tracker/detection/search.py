@@ -67,10 +67,8 @@ class Search:
         self, frame: np.ndarray, taken: list[np.ndarray], effort: Effort, turns: int, least_width: float
     ) -> Iterator[Alignment]:
         """Each face is added to `taken`."""
-        lots, refusals = (
-            self._finder.detector.sweep(frame, self._schedules[turns], effort.pixels, turns, least_width),
-            0,
-        )
+        lots = self._finder.detector.sweep(frame, self._schedules[turns], effort.pixels, turns, least_width)
+        refusals = 0
         for candidate in _in_order(lots):
             if self._was_refused(candidate) or overlaps(candidate.placement, taken):
                 continue

@@ -45,10 +45,11 @@ class Identity:
 
     def claim(self, sighting: Sighting) -> float:
         """Above 0 if a face that has been found is this absent person's, and the higher the surer."""
-        gate, leeway = tuning.SAME_PERSON, tuning.SAME_PERSON - tuning.SAME_PLACE + self._allowance(sighting.alignment)
+        gate = tuning.SAME_PERSON
         if self.placement is not None and self.absent <= tuning.BRIEF_ABSENCE:
             reach = tuning.ASSOCIATION_GATE + tuning.WALKING_SPEED * self.absent
             nearness = max(1 - offset(self.placement, sighting.alignment.placement) / reach, 0)
+            leeway = tuning.SAME_PERSON - tuning.SAME_PLACE + self._allowance(sighting.alignment)
             gate -= leeway * min(2 * nearness, 1)
         return self.likeness(sighting.look) - gate
 
