@@ -11,8 +11,8 @@ from pathlib import Path
 import common
 import numpy as np
 
-from tracker.analysis.head import Solid, shipped_head
 from tracker.api import Settings, Tracker
+from tracker.core.head import Solid, shipped_head
 from tracker.core.rotations import head_angles, rotation
 from tracker.model.geometry import transform
 from tracker.training.head.scan import load_scan

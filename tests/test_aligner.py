@@ -6,8 +6,8 @@ import pytest
 import skimage.data
 from helpers import error
 
-from tracker.analysis.head import shipped_head
 from tracker.api import Tracker
+from tracker.core.head import shipped_head
 from tracker.core.scheme import LEFT_EYE, RIGHT_EYE
 from tracker.detection.finder import shipped_finder
 from tracker.model.geometry import compose, offset, similarity, transform

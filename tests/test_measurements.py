@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 import pytest
 
-from tracker.analysis.head import FACE_MM, shipped_head, slide_at
 from tracker.analysis.openness import Openness
 from tracker.analysis.pose import PoseEstimator, project
 from tracker.api import Pose, Settings, Tracker
+from tracker.core.head import FACE_MM, shipped_head, slide_at
 from tracker.core.observation import Alignment, Step
 from tracker.core.rotations import head_angles, openface_angles, rotation, toward, turned
 from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES

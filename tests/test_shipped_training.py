@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from helpers import ROOT, SHARED, needs_shared
 
-from tracker.analysis.head import load_head, shipped_head
 from tracker.api import load_model
+from tracker.core.head import load_head, shipped_head
 from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES, MIRROR, MIRRORED_AMOUNTS
 from tracker.detection.detector import NetworkDetector
 from tracker.detection.tiles import pyramid

@@ -7,8 +7,9 @@ import numpy as np
 
 from tracker.appearance.still import ImageFit, StillFitter
 from tracker.appearance.tuning import FACE
+from tracker.core.blendshapes import BLENDSHAPES, resting_face
 from tracker.core.errors import ModelError, RaftrackError, SourceError
-from tracker.core.results import Face, Pose, Result
+from tracker.core.results import Face, Gaze, HeadMesh, Pose, Result
 from tracker.core.settings import ALGORITHMS, Settings
 from tracker.fitting.fitters import FITTERS
 from tracker.model.aam import Model
@@ -20,8 +21,8 @@ from tracker.sources.address import Address
 from tracker.tracking.tracker import Tracker, as_grey, check_trackable
 
 __all__ = [
-    "ALGORITHMS", "Face", "ImageFit", "Model", "ModelError", "Pose", "RaftrackError", "Result", "Settings",
-    "SourceError", "Tracker", "fit_image", "load_model", "track",
+    "ALGORITHMS", "BLENDSHAPES", "Face", "Gaze", "HeadMesh", "ImageFit", "Model", "ModelError", "Pose", "RaftrackError",
+    "Result", "Settings", "SourceError", "Tracker", "fit_image", "load_model", "resting_face", "track",
 ]  # fmt: skip
 
 

@@ -5,13 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from tracker.analysis.head import FACE_MM, shipped_head, slide_at
 from tracker.analysis.head_fit import POSE, HeadPrior, HeadState, as_columns, fit_head
+from tracker.core.head import FACE_MM, shipped_head, slide_at
 from tracker.core.jit import kernel
 from tracker.core.observation import Alignment, Observation
 from tracker.core.results import Pose
 from tracker.core.rotations import head_angles, openface_angles, product, rotation, toward, turned
-from tracker.core.scheme import IBUG_POINTS, IDENTITY_MODES, JAW, POINTS
+from tracker.core.scheme import IDENTITY_MODES, JAW, POINTS
 from tracker.core.settings import Camera
 from tracker.model.geometry import angle_of, scale_of
 
@@ -33,7 +33,7 @@ RESTART_ANGLE = math.radians(25)  # a disagreement from which the fit starts aga
 
 def project(pose: Pose, camera: Camera, solid: np.ndarray) -> np.ndarray:
     """The frame pixels of (n, 3) points in the head's axes."""
-    seen = solid @ rotation(*map(float, pose[3:])).T + pose[:3]
+    seen = solid @ pose.matrix.T + pose[:3]
     return np.asarray(seen[:, :2] / np.maximum(seen[:, 2:], 1) * camera[:2] + camera[2:])
 
 
@@ -91,10 +91,9 @@ class PoseEstimator:
         size = self._columns.shape[2]
         self._state = HeadState(np.eye(3), np.zeros(3), np.zeros(size, np.float32))
         self._prior = HeadPrior(np.eye(3), np.zeros(size), 1.0 * (np.arange(size) >= POSE))
-        self._identity, self._keyframes = np.zeros(IDENTITY_MODES), 0
+        self.identity, self._keyframes = np.zeros(IDENTITY_MODES), 0
         self._identity_modes = self._head.landmarks.modes[:IDENTITY_MODES].reshape(IDENTITY_MODES, -1).astype(float)
         self._mean, self._weights = self._head.landmarks.mean, np.ones(POINTS)
-        self._centre = self._mean[:IBUG_POINTS].mean(axis=0)  # whose place is reported
         self._bias, self._shown_bias = np.zeros(3), np.zeros(3)  # from the fit to the aligner, about the head's axes
         self._biased_at = np.eye(3)  # the fit's rotation at the last keyframe
 
@@ -113,14 +112,15 @@ class PoseEstimator:
         if aligned is not None:
             self._learn_bias(aligned, observation.restarted)
         gain = 1 - math.exp(-interval / BIAS_TIME)
-        place, angles = _reported(self._state, self._shown_bias, self._bias, gain, self._centre)
+        place, angles = _reported(self._state, self._shown_bias, self._bias, gain, self._head.centre)
         return Pose(*place, *angles)
 
     def _take_keyframe(self, observation: Observation, camera: Camera) -> np.ndarray:
         """Returns the aligner's rotation, in camera axes."""
         alignment, self._keyframes = observation.alignment, self._keyframes + 1
-        self._identity += (alignment.amounts[:IDENTITY_MODES] - self._identity) / min(self._keyframes, IDENTITY_MEMORY)
-        self._mean = self._head.landmarks.mean + (self._identity @ self._identity_modes).reshape(POINTS, 3)
+        change = alignment.amounts[:IDENTITY_MODES] - self.identity
+        self.identity = self.identity + change / min(self._keyframes, IDENTITY_MEMORY)
+        self._mean = self._head.landmarks.mean + (self.identity @ self._identity_modes).reshape(POINTS, 3)
         self._weights = _weights(alignment.visible)
         turn, shift = _in_camera(alignment, camera)
         if observation.restarted or np.abs(turn - self._state.turn).max() > RESTART_ANGLE:

@@ -14,8 +14,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from tracker.core.errors import OutputError, RaftrackError
+from tracker.core.files import writing
 from tracker.core.settings import ALGORITHMS, Settings
-from tracker.files import writing
 from tracker.model.aam import Model
 from tracker.model.file import load_model
 from tracker.pipeline.warmup import is_compiled

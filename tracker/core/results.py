@@ -1,9 +1,18 @@
 """What tracking returns."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+
+from tracker.core.blendshapes import Blendshapes
+from tracker.core.head import shipped_head
+from tracker.core.rotations import rotation
+from tracker.core.scheme import IBUG_POINTS
+from tracker.core.settings import Camera
+
+Vector = tuple[float, float, float]
 
 
 class Pose(NamedTuple):
@@ -15,6 +24,32 @@ class Pose(NamedTuple):
     rx: float  # positive looks down
     ry: float  # positive turns to the image's left
     rz: float  # positive tilts clockwise in the image
+
+    @property
+    def matrix(self) -> np.ndarray:
+        """R, from the head's axes to the camera's."""
+        return rotation(float(self.rx), float(self.ry), float(self.rz))
+
+
+class Gaze(NamedTuple):
+    """Unit vectors in camera axes, as in OpenFace: (0, 0, -1) is straight ahead. NaN for a shut or hidden eye."""
+
+    right: Vector
+    left: Vector
+
+    @property
+    def angles(self) -> tuple[float, float]:
+        """Of both eyes, or of the one that is seen, in radians: toward the image's right, and down."""
+        (a, b, c), (d, e, f) = (
+            self.left if math.isnan(self.right[0]) else self.right,
+            self.right if math.isnan(self.left[0]) else self.left,
+        )
+        return math.atan2(a + d, -c - f), math.atan2(b + e, -c - f)
+
+
+class HeadMesh(NamedTuple):
+    vertices: np.ndarray  # (v, 3) in camera axes, in mm
+    triangles: np.ndarray  # (t, 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +69,33 @@ class Face:
     fit_ms: float
     visible: np.ndarray  # (70,) from 0 to 1, at the latest keyframe; a hidden point is where it would project
     errors: np.ndarray  # (70,): how far off each point was then expected to be, in pixels
+    blendshapes: Blendshapes
+    gaze: Gaze
+    identity: np.ndarray  # the person's amounts of the 3D head's identity modes
+    camera: Camera  # through which the pose was worked out
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """Left, top, width and height of the 68 points, in pixels."""
+        xs, ys = self.points[:IBUG_POINTS].T.tolist()
+        return min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
+
+    @property
+    def points_3d(self) -> np.ndarray:
+        """(70, 3) in camera axes, in mm: on each point's line of sight, at the 3D head's depth."""
+        depths = self._posed(shipped_head().landmarks.shaped(self._amounts()))[:, 2:]
+        return np.hstack([(self.points - self.camera[2:]) / self.camera[:2] * depths, depths])
+
+    def mesh(self) -> HeadMesh:
+        """The person's dense head, posed and with its expression. A part that cannot be seen is at rest."""
+        head = shipped_head()
+        return HeadMesh(self._posed(head.surface.shaped(self._amounts())), head.triangles)
+
+    def _amounts(self) -> np.ndarray:
+        return np.concatenate([self.identity, np.nan_to_num(self.blendshapes.array)])
+
+    def _posed(self, vertices: np.ndarray) -> np.ndarray:
+        return np.asarray((vertices - shipped_head().centre) @ self.pose.matrix.T + self.pose[:3])
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from tracker.core import limits
+from tracker.core.blendshapes import MOST_REST
+from tracker.core.scheme import EXPRESSIONS
 
 NETWORK = "network"
 ALGORITHM_SUMMARIES = {
@@ -37,6 +39,7 @@ class Settings:
     max_faces: int = 1
     intrinsics: Camera | None = None  # for head pose
     detector: str = NETWORK
+    resting_face: tuple[float, ...] | None = None  # the blendshapes that count as zero, from `resting_face`
 
     def __post_init__(self) -> None:
         if self.algorithm not in ALGORITHMS:
@@ -57,6 +60,11 @@ class Settings:
             if not (len(camera) == 4 and min(camera[:2]) > 0 and sum(map(abs, camera)) < 1e9):
                 raise ValueError(fault)
             object.__setattr__(self, "intrinsics", camera)
+        if self.resting_face is not None:
+            resting = tuple(map(float, self.resting_face))
+            if len(resting) != len(EXPRESSIONS) or not all(0 <= value <= MOST_REST for value in resting):
+                raise ValueError(f"a resting face must be {len(EXPRESSIONS)} values from 0 to {MOST_REST}")
+            object.__setattr__(self, "resting_face", resting)
 
     def _check(self, field: str, name: str, kind: type[int | float], low: int, high: int) -> None:
         if (value := getattr(self, field)) is None:

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, ScalarFormatter
 
+from tracker.core.files import write_atomically
 from tracker.experiment.studies import VARIANTS, Row
-from tracker.files import write_atomically
 from tracker.fitting.fitters import FITTERS
 
 FILES = ("results.csv", "table1.md", "figure2.png", "downscale.png", "start.png", "strangers.png")

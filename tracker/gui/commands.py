@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QLineEdit, QMessageBox,
 
 from tracker.core import limits
 from tracker.core.errors import SourceError
-from tracker.files import write_atomically
+from tracker.core.files import write_atomically
 from tracker.gui.controller import Controller
 from tracker.gui.dialogs import CameraDialog, ExportDialog
 from tracker.gui.export import Export

@@ -9,8 +9,8 @@ import platformdirs
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from tracker.core import limits
+from tracker.core.files import write_atomically, writing
 from tracker.core.settings import ALGORITHMS, DETECTOR_SUMMARIES, NETWORK, Settings
-from tracker.files import write_atomically, writing
 from tracker.outputs.registry import SENDERS
 from tracker.sources.camera import BACKENDS, CameraMode, list_cameras
 

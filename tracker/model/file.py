@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from tracker.core.errors import ModelError
-from tracker.files import MODELS, write_atomically
+from tracker.core.files import MODELS, write_atomically
 from tracker.model.aam import Model
 from tracker.model.mesh import Mesh, canvas_layout
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import onnxruntime
 
 from tracker.core.errors import ModelError
-from tracker.files import MODELS
+from tracker.core.files import MODELS
 
 
 @cache

@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tracker.core.errors import OutputError
-from tracker.files import writing
+from tracker.core.files import writing
 from tracker.outputs.files.provenance import Provenance, differences, fingerprint, same_source
 from tracker.outputs.files.record import Run
 from tracker.outputs.files.writer import Writer

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tracker.core.errors import SourceError
-from tracker.files import ASSETS
+from tracker.core.files import ASSETS
 from tracker.sources.base import Source
 from tracker.sources.camera import Camera, CameraMode, ask_permission
 from tracker.sources.images import is_image

@@ -7,8 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tracker.analysis.head import FACE_MM, shipped_head
 from tracker.core import scheme
+from tracker.core.head import FACE_MM, shipped_head
 from tracker.core.rotations import rotation
 from tracker.model.file import shipped_model
 from tracker.model.geometry import similarity, transform

@@ -8,7 +8,7 @@ from typing import Annotated
 import cv2
 import typer
 
-from tracker.files import MODELS
+from tracker.core.files import MODELS
 from tracker.training.workshop import Workshop
 
 

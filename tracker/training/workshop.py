@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from tracker.analysis.head import Head, Solid, load_head
+from tracker.core.files import MODELS, write_arrays, write_atomically
+from tracker.core.head import Head, Solid, load_head
 from tracker.detection.detector import NetworkDetector
-from tracker.files import MODELS, write_arrays, write_atomically
 from tracker.networks.aligner import Aligner
 from tracker.networks.runtime import load_network
 from tracker.training.aam.generic import build_generic_models

@@ -8,8 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from tracker.core.files import MODELS
 from tracker.core.settings import Settings
-from tracker.files import MODELS
 from tracker.model.aam import Model
 from tracker.sources.address import Address
 from tracker.sources.base import Source

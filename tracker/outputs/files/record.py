@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tracker.core.errors import OutputError
+from tracker.core.files import write_atomically
 from tracker.core.results import Result
-from tracker.files import write_atomically
 from tracker.outputs.files.provenance import Provenance, fingerprint
 from tracker.outputs.files.tally import Tally
 from tracker.outputs.files.writer import Writer

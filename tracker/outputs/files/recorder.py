@@ -6,9 +6,9 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
+from tracker.core.files import writing
 from tracker.core.results import Result
 from tracker.core.settings import Settings
-from tracker.files import writing
 from tracker.outputs.files.movie import RecordingWriter
 from tracker.outputs.files.provenance import Provenance
 from tracker.outputs.files.record import Recorded

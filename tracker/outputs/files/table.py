@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from tracker.core.blendshapes import BLENDSHAPES, MEASURED
 from tracker.core.results import Face, Result
 from tracker.core.scheme import IBUG_POINTS
 from tracker.outputs.files.writer import Writer
@@ -49,6 +50,13 @@ SCHEMA = [
     _of_face("iterations", "%d", lambda face: face.iterations),
     _of_face("fit_ms", "%.4f", lambda face: face.fit_ms),
     _of_frame("track_ms", "%.4f", lambda result: result.track_ms),
+    Columns(["box_left", "box_top", "box_width", "box_height"], "%.1f", lambda _, face: face.box),
+    Columns(
+        [*(f"gaze_{eye}_{axis}" for eye in "01" for axis in "xyz"), "gaze_angle_x", "gaze_angle_y"],
+        "%.4f",
+        lambda _, face: (*face.gaze.right, *face.gaze.left, *face.gaze.angles),
+    ),
+    Columns(list(BLENDSHAPES), "%.3f", lambda _, face: face.blendshapes.array[MEASURED].tolist()),
 ]
 HEADER = ",".join(name for columns in SCHEMA for name in columns.names) + "\n"
 ROW = ",".join(columns.form for columns in SCHEMA for _ in columns.names) + "\n"

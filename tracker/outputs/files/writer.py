@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import ClassVar
 
+from tracker.core.files import writing
 from tracker.core.results import Result
 from tracker.core.settings import Settings
-from tracker.files import writing
 from tracker.sources.base import Frame, Source
 
 

@@ -6,7 +6,6 @@ import struct
 import numpy as np
 
 from tracker.core.results import Face, Pose
-from tracker.core.rotations import rotation
 from tracker.outputs.live.sender import Sender
 
 PIVOT = np.array([0, 0, 100])  # mm behind the face, as in opentrack's own tracker: a turn alone moves nothing
@@ -17,7 +16,7 @@ class Opentrack(Sender):
 
     def packet(self, face: Face, centre: Pose) -> bytes:
         """X, Y, Z of the pivot in cm, then yaw, pitch and roll in degrees."""
-        now, ahead = (rotation(*map(float, pose[3:])) for pose in (face.pose, centre))
+        now, ahead = face.pose.matrix, centre.matrix
         r, (x, y, z) = now @ ahead.T, (np.subtract(face.pose[:3], centre[:3]) + (now - ahead) @ PIVOT) / 10
         angles = math.atan2(r[0, 2], r[2, 2]), math.asin(min(max(r[1, 2], -1), 1)), math.atan2(r[1, 0], r[1, 1])
         return struct.pack("<6d", x, -y, z, *map(math.degrees, angles))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from tracker.appearance.inside import as_picture
-from tracker.files import write_atomically
+from tracker.core.files import write_atomically
 from tracker.model.aam import Model
 from tracker.model.geometry import similarity, transform
 from tracker.model.warp import warp_image

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tracker.analysis.head import FACE_MM, Solid, slide_at
 from tracker.analysis.head_fit import POSE, HeadPrior, HeadState, as_columns, fit_head
+from tracker.core.head import FACE_MM, Solid, slide_at
 from tracker.core.rotations import head_angles, turned
 from tracker.core.scheme import EXPRESSIONS, JAW, MIRRORED_EXPRESSIONS, POINTS
 from tracker.model.geometry import fit_similarity, invert, scale_of, similarity, transform

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracker.analysis.head import YAW_KNOTS, Head, Solid
+from tracker.core.head import YAW_KNOTS, Head, Solid
 from tracker.core.rotations import turned
 from tracker.core.scheme import EXPRESSIONS, IBUG_POINTS, IDENTITY_MODES, JAW, MIRROR, POINTS
 from tracker.training.head.annotate import Annotation, Annotator

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from tracker.analysis.head import Solid
+from tracker.core.head import Solid
 from tracker.core.scheme import EYES, IBUG_POINTS
 from tracker.training.head.scan import Scan
 

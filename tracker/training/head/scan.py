@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 from scipy.spatial import KDTree
 
-from tracker.analysis.head import Solid
+from tracker.core.head import Solid
 from tracker.core.rotations import rotation
 from tracker.core.scheme import EXPRESSIONS, IBUG_POINTS, LEFT_EYE, LEFT_PUPIL, POINTS, RIGHT_EYE, RIGHT_PUPIL
 

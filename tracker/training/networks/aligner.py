@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tracker.analysis.head import Head
+from tracker.core.head import Head
 from tracker.networks import crop
 from tracker.training.labels.photographs import Kind
 from tracker.training.networks.architectures import Aligner, Guess

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from tracker.analysis.head import Head
+from tracker.core.head import Head
 from tracker.training.networks.aligner import train_aligner
 from tracker.training.networks.architectures import Aligner, Voting, detector
 from tracker.training.networks.checkpoints import load_weights, save_weights

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 from torch.optim import Optimizer
 
-from tracker.files import write_arrays
+from tracker.core.files import write_arrays
 
 
 def save_checkpoint(path: Path, step: int, modules: Mapping[str, nn.Module], optimisers: Sequence[Optimizer]) -> None:

@@ -12,7 +12,7 @@ import torch
 from onnxruntime import quantization
 from torch import Tensor, nn
 
-from tracker.files import write_atomically
+from tracker.core.files import write_atomically
 from tracker.networks import crop
 from tracker.training.networks.architectures import POINT_SCALE
 from tracker.training.synthesis.windows import SIDE

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from tracker.analysis.head import FACE_MM, Solid
 from tracker.core import scheme
+from tracker.core.head import FACE_MM, Solid
 from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES
 from tracker.training.networks.architectures import POINT_SCALE, Guess
 

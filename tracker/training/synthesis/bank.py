@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from tracker.analysis.head import Head
+from tracker.core.head import Head
 from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES, POINTS
 from tracker.model.geometry import invert, transform
 from tracker.sources.images import read_grey

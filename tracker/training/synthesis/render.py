@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from tracker.analysis.head import Head, slide_at
+from tracker.core.head import Head, slide_at
 from tracker.core.rotations import turned
 from tracker.core.scheme import EXPRESSIONS, IBUG_POINTS, LOWER_LIDS, UPPER_LIDS
 from tracker.model.geometry import invert, transform

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy.interpolate import RegularGridInterpolator
 
-from tracker.analysis.head import Head, slide_at
+from tracker.core.head import Head, slide_at
 from tracker.core.scheme import JAW, MIRROR, POINTS
 from tracker.training.synthesis.pictures import SIDE
 from tracker.training.synthesis.raster import depths_of

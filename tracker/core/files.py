@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from tracker.core.errors import OutputError
 
-_PACKAGE = Path(__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[1]
 _ROOT = _PACKAGE if (_PACKAGE / "models").is_dir() else _PACKAGE.parent  # a wheel, or a checkout
 MODELS, ASSETS = _ROOT / "models", _ROOT / "assets"
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from tracker.core.files import MODELS
 from tracker.core.jit import kernel
-from tracker.core.scheme import EXPRESSIONS
-from tracker.files import MODELS
+from tracker.core.scheme import EXPRESSIONS, IBUG_POINTS
 
 FACE_MM = 140.0  # a typical face's width: one face unit
 YAW_KNOTS = np.radians(np.arange(-105, 106, 15))  # at which `Head.slide` is tabulated
@@ -36,6 +36,11 @@ class Head:
     landmarks: Solid  # the 70 points
     slide: np.ndarray  # (knots, 70, 3): how they move over the skin with yaw, as the far jaw does with the outline
     noise: np.ndarray  # (70,): how far each one lies from the fitted head on photographs, in mm
+
+    @cached_property
+    def centre(self) -> np.ndarray:
+        """The mean of the 68 points, whose place a `Pose` gives."""
+        return np.asarray(self.landmarks.mean[:IBUG_POINTS].mean(axis=0))
 
     @cached_property
     def arrays(self) -> dict[str, np.ndarray]:
