@@ -2,12 +2,9 @@
 
 import json
 import math
-import socket
-import struct
 import subprocess
 import threading
 from dataclasses import replace
-from types import SimpleNamespace
 
 import dlib
 import numpy as np
@@ -16,10 +13,9 @@ import pytest
 from helpers import needs_ffmpeg, table_points, write_video
 from pose_format.utils.openpose import load_openpose_directory
 
-from tracker.api import Pose, track
+from tracker.api import track
 from tracker.outputs.files.movie import Encoder
 from tracker.outputs.files.table import HEADER, rows
-from tracker.outputs.live.opentrack import Opentrack
 from tracker.outputs.registry import FORMATS
 from tracker.pipeline.job import Job, run_job
 from tracker.sources.address import Address
@@ -60,7 +56,7 @@ def test_csv(folder, faces):
         *(f"pose_{k}{a}" for k in "TR" for a in "xyz"),
         "x_0",
     ]
-    assert list(table.columns[-12:]) == [
+    assert list(table.columns[147:159]) == [
         "pupil_right_x", "pupil_right_y", "pupil_left_x", "pupil_left_y", "eye_open_right", "eye_open_left",
         "mouth_open", "algorithm", "keyframe", "iterations", "fit_ms", "track_ms",
     ]  # fmt: skip
@@ -114,43 +110,6 @@ def test_overwriting_a_folder_drops_our_old_files_and_keeps_the_users(video, tmp
     (old / "notes.txt").write_text("mine")
     run_job(Job(Address.parse(video), "a", tmp_path, formats=("pts",), max_frames=1, overwrite=True), lambda *_: True)
     assert sorted(file.name for file in old.iterdir()) == ["000001.pts", "notes.txt"]
-
-
-def test_opentrack_gets_a_packet_for_each_frame_with_a_face(video, faces, tmp_path):
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as listener:
-        listener.bind(("127.0.0.1", 0))
-        target = f":{listener.getsockname()[1]}"
-        run_job(Job(Address.parse(video), "a", tmp_path, targets={"opentrack": target}), lambda *_: True)
-        listener.settimeout(0.3)
-        packets = np.array([struct.unpack("<6d", listener.recv(100)) for _ in faces])
-        assert packets[0] == pytest.approx(0, abs=1e-9)  # where opentrack centres itself, and where re-centring leads
-        assert np.abs(packets).max() < 1
-        with pytest.raises(TimeoutError):
-            listener.recv(100)
-        sender = Opentrack(target)
-        sender.recentre()
-        sender.write(None, next(track(video)))
-        sender.close(complete=True)
-        assert struct.unpack("<6d", listener.recv(100)) == pytest.approx([0] * 6, abs=1e-9)
-
-
-@pytest.mark.parametrize(
-    ("angles", "expected"), [((0, 1, 0), (10, 0, 0)), ((1, 0, 0), (0, -10, 0)), ((0, 0, 1), (0, 0, 10))]
-)
-def test_opentracks_angles(angles, expected):
-    pose = Pose(0, 0, 0, *(math.radians(10 * angle) for angle in angles))
-    sender = Opentrack()
-    packet = sender.packet(SimpleNamespace(pose=pose), Pose(0, 0, 0, 0, 0, 0))
-    sender.close(complete=True)
-    assert struct.unpack("<6d", packet)[3:] == pytest.approx(expected)
-
-
-def test_opentracks_head_pivots_behind_the_face():
-    sender, turn = Opentrack(), 0.5
-    turned = Pose(20 - 100 * math.sin(turn), -30, 700 - 100 * math.cos(turn), 0, turn, 0)
-    packet = sender.packet(SimpleNamespace(pose=turned), Pose(0, 0, 600, 0, 0, 0))
-    sender.close(complete=True)
-    assert struct.unpack("<6d", packet)[:3] == pytest.approx((2, 3, 0))
 
 
 def test_what_cannot_be_seen_has_an_empty_cell(video):

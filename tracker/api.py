@@ -15,14 +15,18 @@ from tracker.fitting.fitters import FITTERS
 from tracker.model.aam import Model
 from tracker.model.file import load_model, shipped_model
 from tracker.outputs.files.tally import Span, damage_report, extend
+from tracker.outputs.live.group import Live
+from tracker.outputs.motion import Style
+from tracker.outputs.registry import open_live
 from tracker.pipeline.loop import step
 from tracker.pipeline.warmup import warm_up
 from tracker.sources.address import Address
 from tracker.tracking.tracker import Tracker, as_grey, check_trackable
 
 __all__ = [
-    "ALGORITHMS", "BLENDSHAPES", "Face", "Gaze", "HeadMesh", "ImageFit", "Model", "ModelError", "Pose", "RaftrackError",
-    "Result", "Settings", "SourceError", "Tracker", "fit_image", "load_model", "resting_face", "track",
+    "ALGORITHMS", "BLENDSHAPES", "Face", "Gaze", "HeadMesh", "ImageFit", "Live", "Model", "ModelError", "Pose",
+    "RaftrackError", "Result", "Settings", "SourceError", "Style", "Tracker", "fit_image", "load_model", "open_live",
+    "resting_face", "track",
 ]  # fmt: skip
 
 

@@ -1,6 +1,6 @@
 """`raftrack track`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,9 +10,13 @@ from rich.progress import TaskID
 
 from tracker.cli import common
 from tracker.cli.live_options import with_live_options
+from tracker.cli.resting import measure_resting_face
+from tracker.cli.sending import Sending
 from tracker.core.errors import RaftrackError
 from tracker.core.limits import MAX_FRAME_SIDE
 from tracker.core.settings import DETECTOR_SUMMARIES
+from tracker.outputs.files.tally import in_brief
+from tracker.outputs.live.group import Live
 from tracker.outputs.registry import FORMATS
 from tracker.pipeline.batch import distinct_stems, expanded, run_batch
 from tracker.pipeline.job import Job, Outcome
@@ -28,7 +32,10 @@ FORMAT_HELP = "{}; may be repeated. The default is csv. These save pictures: {}.
 @with_live_options
 def track(
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=common.SOURCE_HELP)],
-    out_dir: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go, named after each source.")],
+    out_dir: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where the results go, named after each source. Optional if sending live."),
+    ] = None,
     algorithm: common.Algorithm = None,
     model: common.ModelFile = None,
     face_width: Annotated[
@@ -52,6 +59,10 @@ def track(
         tuple[float, float, float, float] | None,
         typer.Option(metavar="FX FY CX CY", help="The camera's, in pixels, for head pose."),
     ] = None,
+    resting_face: Annotated[
+        str | None,
+        typer.Option(metavar="SOURCE", help="A photograph, a clip or camera:N of the face at rest, to count as zero."),
+    ] = None,
     images_are: Annotated[
         Literal["frames", "photographs"] | None,
         typer.Option(help="What a folder's images are. By default they are looked at."),
@@ -62,9 +73,12 @@ def track(
         bool, typer.Option("--resume", help="Skip results that are complete, and of this source and these settings.")
     ] = False,
     *,
-    targets: Mapping[str, str],
+    live: Live | None,
 ) -> None:
     """Track faces without a window. Ctrl-C ends a camera's run and keeps its result."""
+    if out_dir is None and (formats or not live):
+        needed = "--format needs it" if formats else "give it, or a live output such as --vmc"
+        raise typer.BadParameter(f"it is missing; {needed}", param_hint="--out-dir")
     if unknown := [name for name in formats or [] if name not in FORMATS]:
         raise RaftrackError(f"no format is called {unknown[0]!r}; choose from {', '.join(FORMATS)}")
     if follow and not all(abs(value) < MAX_FRAME_SIDE for value in follow):
@@ -82,6 +96,9 @@ def track(
     )
     loaded = common.model_from(model)
     addresses = _addresses(sources, images_are)
+    common.announce_compiling()
+    if resting_face:
+        settings = replace(settings, resting_face=measure_resting_face(Address.parse(resting_face), settings))
     work = [
         Job(
             address,
@@ -93,18 +110,21 @@ def track(
             max_frames,
             overwrite,
             resume,
-            targets,
+            live,
             follow,
         )
         for address, stem in zip(addresses, distinct_stems(addresses), strict=True)
     ]
     for job in work:
-        if job.stem != job.address.stem:
+        if out_dir and job.stem != job.address.stem:
             common.say(f"{job.address.name} shares its name with another source; its results are named {job.stem}")
-    common.announce_compiling()
-    outcomes = _run(work, jobs)
+    ended = _run(work, 1 if live else jobs, Sending(live) if live else None)
+    outcomes = list(ended.values())
     unfinished = len(work) - sum(not outcome.stopped for outcome in outcomes)
     if len(work) > 1 or not outcomes or not outcomes[0].error:
+        for place, outcome in sorted(ended.items()):
+            if outcome.summary and outcome.summary["frames"]["read"]:
+                common.say(f"{work[place].address.name}: {in_brief(outcome.summary)}" + " so far" * outcome.stopped)
         common.say(_summary(outcomes, unfinished, out_dir))
     raise typer.Exit(INTERRUPTED if unfinished else int(any(outcome.error for outcome in outcomes)))
 
@@ -120,20 +140,23 @@ def _addresses(sources: Sequence[str], images_are: str | None) -> list[Address]:
     return list(addresses.values())
 
 
-def _run(work: Sequence[Job], processes: int) -> list[Outcome]:
-    outcomes: list[Outcome] = []
+def _run(work: Sequence[Job], processes: int, sending: Sending | None) -> dict[int, Outcome]:
+    """The outcomes by their jobs' places."""
+    outcomes: dict[int, Outcome] = {}
     tasks: dict[int, TaskID] = {}
     with common.stop_on_interrupt() as stop, common.progress_bars() as bars:
         overall = bars.add_task("sources", total=len(work), visible=len(work) > 1)
 
         def show(place: int, done: int, expected: int | None) -> None:
+            if sending:
+                sending.report()
             if place not in tasks:
                 tasks[place] = bars.add_task(work[place].stem)
             if not bars.disable:
                 bars.update(tasks[place], completed=done, total=expected)
 
         for place, outcome in run_batch(work, processes, show, stop):
-            outcomes.append(outcome)
+            outcomes[place] = outcome
             bars.advance(overall)
             if place in tasks:
                 bars.remove_task(tasks.pop(place))
@@ -142,10 +165,11 @@ def _run(work: Sequence[Job], processes: int) -> list[Outcome]:
     return outcomes
 
 
-def _summary(outcomes: Sequence[Outcome], unfinished: int, folder: Path) -> str:
+def _summary(outcomes: Sequence[Outcome], unfinished: int, folder: Path | None) -> str:
     frames, tracked = sum(outcome.frames for outcome in outcomes), sum(outcome.tracked for outcome in outcomes)
     failed, skipped = sum(bool(outcome.error) for outcome in outcomes), sum(o.skipped and not o.error for o in outcomes)
     done = sum(not (outcome.error or outcome.skipped or outcome.stopped) for outcome in outcomes)
     counts = [f"{done} done", f"{failed} failed", *[f"{skipped} skipped"] * bool(skipped)]
     counts += [f"{unfinished} interrupted (go on with --resume)"] * bool(unfinished)
-    return f"{frames:,} frames, {tracked / max(frames, 1):.1%} tracked; {', '.join(counts)}; results in {folder}"
+    results = f"results in {folder}" if folder else "no file written"
+    return f"{frames:,} frames, {tracked / max(frames, 1):.1%} tracked; {', '.join(counts)}; {results}"

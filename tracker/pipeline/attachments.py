@@ -6,8 +6,8 @@ from contextlib import suppress
 from tracker.core.errors import OutputError, explained
 from tracker.core.results import Result
 from tracker.outputs.files.recorder import Recorder
+from tracker.outputs.live.group import Live
 from tracker.outputs.live.sender import Sender
-from tracker.outputs.sink import Sink
 from tracker.pipeline.calibration import Calibration
 from tracker.pipeline.events import Calibrated, Event, Notice
 from tracker.sources.base import Frame
@@ -17,14 +17,13 @@ class Attachments:
     def __init__(self, tell: Callable[[Event], None]) -> None:
         self._tell = tell
         self.recorder: Recorder | None = None
-        self.senders: dict[str, Sender] = {}
+        self.live = Live()  # its `style` and `status` may be used from any thread
         self.calibration: Calibration | None = None
 
     def write(self, frame: Frame, result: Result) -> None:
-        sinks: list[Sink | None] = [*self.senders.values(), self.calibration]
-        for sink in sinks:
-            if sink is not None:
-                sink.write(frame, result)
+        self.live.write(frame, result)
+        if self.calibration is not None:
+            self.calibration.write(frame, result)
         if recorder := self.recorder:
             try:
                 recorder.write(frame, result)
@@ -42,16 +41,16 @@ class Attachments:
             if old.frames:
                 self._tell(Notice(f"Saved {old.path} and its CSV"))
 
+    @property
+    def senders(self) -> dict[str, Sender]:
+        return self.live.senders
+
     def send(self, name: str, sender: Sender | None) -> None:
         """Start, replace or stop a live output."""
-        if old := self.senders.pop(name, None):
-            old.close(complete=True)
-        if sender:
-            self.senders[name] = sender
+        self.live.attach(name, sender)
 
     def recentre(self) -> None:
-        for sender in self.senders.values():
-            sender.recentre()
+        self.live.recentre()
 
     def calibrate(self, start: bool) -> None:
         self.calibration = Calibration() if start else None

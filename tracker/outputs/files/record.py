@@ -44,7 +44,7 @@ class Recorded:
 
     def write(self, frame: Frame, result: Result) -> None:
         self._files.write(frame, result)
-        self.tally.add(frame, result)
+        self.tally.write(frame, result)
 
     def close(self, complete: bool) -> None:
         self._files.close(complete)

@@ -9,6 +9,7 @@ from tracker.core.results import Result
 from tracker.sources.base import Frame
 
 Span = list[int]  # a first and a last frame
+Summary = dict[str, Any]  # the `frames` and `faces` of the record
 
 
 @dataclass
@@ -20,12 +21,14 @@ class _Face:
 
 
 class Tally:
+    """A `Sink` that only counts."""
+
     def __init__(self) -> None:
         self.frames = self.tracked = 0  # all, and those with a face
         self.damaged: list[Span] = []
         self._faces: dict[int, _Face] = {}
 
-    def add(self, frame: Frame, result: Result) -> None:
+    def write(self, frame: Frame, result: Result) -> None:
         self.frames, self.tracked = self.frames + 1, self.tracked + bool(result.faces)
         if frame.damage:
             extend(self.damaged, result.frame)
@@ -35,7 +38,10 @@ class Tally:
             seen.blinks.update(face, result.timestamp, continued=seen.last == result.frame - 1)
             seen.last, seen.frames = result.frame, seen.frames + 1
 
-    def summary(self) -> dict[str, Any]:
+    def close(self, complete: bool) -> None:
+        pass
+
+    def summary(self) -> Summary:
         faces = [
             {
                 "face_id": number, "first_frame": face.first, "last_frame": face.last,
@@ -52,6 +58,16 @@ def extend(spans: list[Span], frame: int) -> None:
         spans[-1][1] = frame
     else:
         spans.append([frame, frame])
+
+
+def in_brief(summary: Summary) -> str:
+    """Its people, share tracked and blinks."""
+    frames, people = summary["frames"], len(summary["faces"])
+    parts = [f"{people} {'person' if people == 1 else 'people'}"]
+    parts += [f"{frames['tracked'] / max(frames['read'], 1):.1%} of {frames['read']:,} frames tracked"]
+    if counts := [face["blinks"] for face in summary["faces"] if face["blinks"] is not None]:
+        parts += [f"{sum(counts):,} blink{'s' * (sum(counts) != 1)}"]
+    return ", ".join(parts)
 
 
 def damage_report(name: str, spans: Sequence[Span], causes: Sequence[str] = ()) -> str:

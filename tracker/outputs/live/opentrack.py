@@ -3,20 +3,17 @@
 import math
 import struct
 
-import numpy as np
-
-from tracker.core.results import Face, Pose
 from tracker.outputs.live.sender import Sender
-
-PIVOT = np.array([0, 0, 100])  # mm behind the face, as in opentrack's own tracker: a turn alone moves nothing
+from tracker.outputs.motion import Motion, Style
 
 
 class Opentrack(Sender):
     name, title, sends, port, key = "opentrack", "opentrack", "head pose", 4242, "Ctrl+T"
+    listeners = "opentrack"
 
-    def packet(self, face: Face, centre: Pose) -> bytes:
+    def packet(self, motion: Motion, style: Style) -> bytes | None:
         """X, Y, Z of the pivot in cm, then yaw, pitch and roll in degrees."""
-        now, ahead = face.pose.matrix, centre.matrix
-        r, (x, y, z) = now @ ahead.T, (np.subtract(face.pose[:3], centre[:3]) + (now - ahead) @ PIVOT) / 10
-        angles = math.atan2(r[0, 2], r[2, 2]), math.asin(min(max(r[1, 2], -1), 1)), math.atan2(r[1, 0], r[1, 1])
-        return struct.pack("<6d", x, -y, z, *map(math.degrees, angles))
+        if not motion.seen:
+            return None
+        yaw, pitch, roll, x, y, z = motion.seen
+        return struct.pack("<6d", x / 10, -y / 10, z / 10, math.degrees(yaw), -math.degrees(pitch), math.degrees(roll))
