@@ -17,7 +17,7 @@ from pythonosc.osc_bundle import OscBundle
 from scipy.spatial.transform import Rotation
 from vmcp import events
 
-from tracker.api import Pose, RaftrackError, Style, open_live
+from tracker.api import Pose, Style, open_live
 from tracker.core.scheme import EXPRESSIONS
 from tracker.outputs.motion import Puppeteer
 from tracker.outputs.registry import SENDERS
@@ -154,7 +154,7 @@ def test_eyes_turn_within_the_head_and_a_wink_keeps_its_side(listeners, mirror):
     for eye in ("Left", "Right"):
         assert Rotation.from_quat(vmc[f"{eye}Eye"]).apply((0, 0, 1)) == pytest.approx(-np.r_[sign, 1, 1] * look)
         assert phone[f"{eye.lower()}Eye"] == pytest.approx(np.degrees([0.2, sign * 0.3, 0]), abs=0.01)
-        assert (unreal[f"{eye}EyeYaw"], unreal[f"{eye}EyePitch"]) == pytest.approx((sign * 0.3, 0.2))
+        assert (unreal[f"{eye}EyeYaw"], unreal[f"{eye}EyePitch"]) == pytest.approx((-sign * 0.3, 0.2))
     assert (vmc[f"Look{side}"], vmc[f"Look{other}"], vmc["LookUp"]) == (pytest.approx(0.5), 0, 0)
     assert (vmc[f"Blink_{side[0]}"], phone[f"eyeBlink_{side[0]}"], unreal[f"EyeBlink{side}"]) == (1, 100, 1)
     assert (vmc[f"Blink_{other[0]}"], phone[f"eyeBlink_{other[0]}"], unreal[f"EyeBlink{other}"]) == (0, 0, 0)
@@ -253,7 +253,7 @@ def test_outputs_go_to_their_usual_ports_on_loopback_and_bad_choices_are_named()
     assert [sender.default_target() for sender in SENDERS.values()] == [
         f"127.0.0.1:{port}" for port in (39539, 49983, 11111, 4242)
     ]
-    with pytest.raises(RaftrackError, match="no live output is called 'vcm'"):
+    with pytest.raises(ValueError, match="no live output is called 'vcm'"):
         open_live({"vcm": ""})
     for options in ({"smoothing": math.nan}, {"smoothing": 2}, {"vmc_shapes": "x"}):
         with pytest.raises(ValueError):

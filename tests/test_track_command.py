@@ -1,5 +1,6 @@
 """`raftrack track`, in a process of its own: batches, signals, full disks and streams."""
 
+import json
 import os
 import shutil
 import signal
@@ -7,15 +8,20 @@ import subprocess
 import time
 from pathlib import Path
 
+import cv2
 import pandas as pd
 import pytest
 from helpers import COMMAND, needs_posix, raftrack
 from server import StreamServer
 
+from tracker.api import Settings, SourceError
+from tracker.cli import resting
+from tracker.core.scheme import EXPRESSIONS
 from tracker.pipeline.batch import distinct_stems
 from tracker.pipeline.job import Job, run_job
 from tracker.sources import video
 from tracker.sources.address import Address
+from tracker.training.demo import BLINKS
 
 
 def started(*arguments, partial):
@@ -36,6 +42,7 @@ def started(*arguments, partial):
         (["demo", "--model", __file__], "not a raftrack model"),
         (["demo", "--max-faces", "999"], "from 1 to 64"),
         (["demo", "--opentrack-to", ":99999"], "not an address"),
+        (["demo", "--mirror"], "only what is sent live"),
     ],
 )
 def test_a_mistake_gets_one_line_and_leaves_nothing(tmp_path, arguments, cause):
@@ -66,6 +73,7 @@ def test_a_batch_goes_on_past_a_bad_file_and_names_twins_apart(clip, tmp_path):
         text in done.stderr
         for text in ("bad.mp4: not a video", "named monday_clip", "300 frames, 100.0% tracked; 3 done, 1 failed")
     )
+    assert f"demo: 1 person, 100.0% of 240 frames tracked, {len(BLINKS)} blinks" in done.stderr
     first, second = (
         pd.read_csv(tmp_path / "out" / f"{day}_clip.csv").loc[:, :"iterations"] for day in ("monday", "tuesday")
     )
@@ -94,6 +102,7 @@ def test_an_interrupted_batch_keeps_its_rows_and_resumes(clip, tmp_path, number)
     assert not (tmp_path / "demo.csv").exists()
     resumed = raftrack(*arguments, "--resume")
     assert (resumed.returncode, "1 skipped" in resumed.stderr) == (0, True)
+    assert "clip.mp4: 1 person, 100.0% of 30 frames tracked, 0 blinks" in resumed.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == [
         f"{stem}.{end}" for stem in ("clip", "demo") for end in ("csv", "raftrack.json")
     ]
@@ -168,3 +177,20 @@ def test_tracking_uses_one_thread(tmp_path):
             threads.append(len(list(Path(f"/proc/{process.pid}/task").iterdir())))
         time.sleep(0.01)
     assert max(threads) == 1
+
+
+def test_a_resting_face_counts_as_zero_and_is_on_record(clip, astronaut, tmp_path):
+    done = raftrack("track", clip, "--out-dir", tmp_path, "--resting-face", clip)
+    rest = json.loads((tmp_path / "clip.raftrack.json").read_text())["settings"]["resting_face"]
+    assert (done.returncode, rest[EXPRESSIONS.index("mouthSmileLeft")] > 0.3) == (0, True)
+    assert pd.read_csv(tmp_path / "clip.csv").mouthSmileLeft.median() < 0.05
+    cv2.imwrite(str(blank := tmp_path / "blank.png"), 0 * astronaut)
+    with pytest.raises(SourceError, match="no face"):
+        resting.measure_resting_face(Address.parse(blank), Settings())
+
+
+def test_a_camera_gives_its_resting_face_in_moments(webcam, monkeypatch, capsys):
+    monkeypatch.setattr(resting, "SETTLING", 0.1)
+    monkeypatch.setattr(resting, "RESTING", 0.2)
+    rest = resting.measure_resting_face(Address.parse("camera:0"), Settings())
+    assert (rest[EXPRESSIONS.index("mouthSmileLeft")] > 0.3, "relaxed" in capsys.readouterr().err) == (True, True)

@@ -1,7 +1,8 @@
 """raftrack for Python programs. Importing it loads no Qt."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from tracker.core.settings import ALGORITHMS, Settings
 from tracker.fitting.fitters import FITTERS
 from tracker.model.aam import Model
 from tracker.model.file import load_model, shipped_model
+from tracker.outputs.files.columns import as_columns
 from tracker.outputs.files.tally import Span, damage_report, extend
 from tracker.outputs.live.group import Live
 from tracker.outputs.motion import Style
-from tracker.outputs.registry import open_live
+from tracker.outputs.registry import check_formats, open_live
+from tracker.pipeline.job import Job, run_job
 from tracker.pipeline.loop import step
 from tracker.pipeline.warmup import warm_up
 from tracker.sources.address import Address
@@ -25,8 +28,8 @@ from tracker.tracking.tracker import Tracker, as_grey, check_trackable
 
 __all__ = [
     "ALGORITHMS", "BLENDSHAPES", "Face", "Gaze", "HeadMesh", "ImageFit", "Live", "Model", "ModelError", "Pose",
-    "RaftrackError", "Result", "Settings", "SourceError", "Style", "Tracker", "fit_image", "load_model", "open_live",
-    "resting_face", "track",
+    "RaftrackError", "Result", "Settings", "SourceError", "Style", "Tracker", "as_columns", "export", "fit_image",
+    "load_model", "open_live", "resting_face", "track",
 ]  # fmt: skip
 
 
@@ -48,6 +51,24 @@ def track(
             yield step(tracker, frames, frame)
     if damaged:
         raise SourceError(damage_report(frames.name, damaged, frames.causes()))
+
+
+def export(
+    source: str | os.PathLike[str],
+    out_dir: str | os.PathLike[str],
+    formats: str | Sequence[str] = "csv",
+    settings: Settings | None = None,
+    *,
+    model: Model | None = None,
+    max_frames: int | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Track one source into files, as `raftrack track` does. Raises `RaftrackError` if anything fails."""
+    address, formats = Address.parse(source), (formats,) if isinstance(formats, str) else tuple(formats)
+    check_formats(formats or [""])
+    job = Job(address, address.stem, Path(out_dir), settings or Settings(), model, formats, max_frames, overwrite)
+    if error := run_job(job, lambda *_: True).error:
+        raise RaftrackError(error)
 
 
 def fit_image(

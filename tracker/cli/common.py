@@ -60,11 +60,18 @@ def stop_on_interrupt() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
-def settings_from(**options: Any) -> Settings:
+@contextmanager
+def as_mistake() -> Iterator[None]:
+    """A value that is refused is the user's to mend."""
     try:
-        return Settings(**{name: value for name, value in options.items() if value is not None})
+        yield
     except ValueError as error:
         raise RaftrackError(str(error)) from error
+
+
+def settings_from(**options: Any) -> Settings:
+    with as_mistake():
+        return Settings(**{name: value for name, value in options.items() if value is not None})
 
 
 def model_from(path: Path | None) -> Model | None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from tracker.cli.common import as_mistake
 from tracker.core.errors import RaftrackError
 from tracker.outputs.motion import VMC_SHAPES, Style
 from tracker.outputs.registry import SENDERS, open_live
@@ -23,10 +24,8 @@ def with_live_options(command: Callable[..., None]) -> Callable[..., None]:
     def run(**options: Any) -> None:
         chosen = {name: (options.pop(name), options.pop(f"{name}_to")) for name in SENDERS}
         targets = {name: target or "" for name, (on, target) in chosen.items() if on or target}
-        try:
+        with as_mistake():
             style = Style(**{name: options.pop(name) for name in STYLE_OPTIONS})
-        except ValueError as error:
-            raise RaftrackError(str(error)) from error
         if style != Style() and not targets:
             raise RaftrackError("--mirror, --smoothing and --vmc-shapes change only what is sent live, as by --vmc")
         with open_live(targets, style) as live:

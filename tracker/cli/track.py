@@ -17,7 +17,7 @@ from tracker.core.limits import MAX_FRAME_SIDE
 from tracker.core.settings import DETECTOR_SUMMARIES
 from tracker.outputs.files.tally import in_brief
 from tracker.outputs.live.group import Live
-from tracker.outputs.registry import FORMATS
+from tracker.outputs.registry import FORMATS, check_formats
 from tracker.pipeline.batch import distinct_stems, expanded, run_batch
 from tracker.pipeline.job import Job, Outcome
 from tracker.sources.address import Address
@@ -79,8 +79,8 @@ def track(
     if out_dir is None and (formats or not live):
         needed = "--format needs it" if formats else "give it, or a live output such as --vmc"
         raise typer.BadParameter(f"it is missing; {needed}", param_hint="--out-dir")
-    if unknown := [name for name in formats or [] if name not in FORMATS]:
-        raise RaftrackError(f"no format is called {unknown[0]!r}; choose from {', '.join(FORMATS)}")
+    with common.as_mistake():
+        check_formats(formats or [])
     if follow and not all(abs(value) < MAX_FRAME_SIDE for value in follow):
         raise RaftrackError("--follow needs a pixel's x and y")
     if overwrite and resume:

@@ -28,8 +28,8 @@ _PLACES = np.array([SHAPES.index(capitalised(name)) for name in EXPRESSIONS])
 
 
 def live_link_values(motion: Motion) -> np.ndarray:
-    """`SHAPES`, then `ANGLES` in radians: yaw to the left, roll to the right, pitch up for a head, down for an eye."""
-    values, (yaw, pitch, roll), left, right = np.zeros(61), motion.turn, motion.left_eye, motion.right_eye
+    """`SHAPES`, then `ANGLES` in radians: a head's to the left, up and right, but an eye's to the right and down."""
+    values, (yaw, pitch, roll) = np.zeros(len(SHAPES) + len(ANGLES)), motion.turn
     values[_PLACES] = motion.shapes
-    values[len(SHAPES) :] = -yaw, -pitch, -roll, -left[0], left[1], 0, -right[0], right[1], 0
+    values[len(SHAPES) :] = -yaw, -pitch, -roll, *motion.left_eye, 0, *motion.right_eye, 0
     return values

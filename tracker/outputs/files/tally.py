@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tracker.analysis.blinks import BlinkCounter
+from tracker.analysis.events import BLINK, Events
 from tracker.core.results import Result
 from tracker.sources.base import Frame
 
@@ -16,8 +16,8 @@ Summary = dict[str, Any]  # the `frames` and `faces` of the record
 class _Face:
     first: int
     last: int
-    frames: int
-    blinks: BlinkCounter
+    frames: int = 0
+    blinks: int = 0
 
 
 class Tally:
@@ -27,6 +27,7 @@ class Tally:
         self.frames = self.tracked = 0  # all, and those with a face
         self.damaged: list[Span] = []
         self._faces: dict[int, _Face] = {}
+        self._events = Events()
 
     def write(self, frame: Frame, result: Result) -> None:
         self.frames, self.tracked = self.frames + 1, self.tracked + bool(result.faces)
@@ -34,9 +35,10 @@ class Tally:
             extend(self.damaged, result.frame)
         for face in result.faces:
             if not (seen := self._faces.get(face.id)):
-                seen = self._faces[face.id] = _Face(result.frame, result.frame, 0, BlinkCounter())
-            seen.blinks.update(face, result.timestamp, continued=seen.last == result.frame - 1)
+                seen = self._faces[face.id] = _Face(result.frame, result.frame)
             seen.last, seen.frames = result.frame, seen.frames + 1
+        for event in self._events.update(result.faces, result.timestamp):
+            self._faces[event.face_id].blinks += event.event == BLINK
 
     def close(self, complete: bool) -> None:
         pass
@@ -45,7 +47,8 @@ class Tally:
         faces = [
             {
                 "face_id": number, "first_frame": face.first, "last_frame": face.last,
-                "share_tracked": round(face.frames / (face.last - face.first + 1), 4), "blinks": face.blinks.count,
+                "share_tracked": round(face.frames / (face.last - face.first + 1), 4),
+                "blinks": face.blinks if self._events.people[number].watched else None,
             }
             for number, face in self._faces.items()
         ]  # fmt: skip
