@@ -10,7 +10,7 @@ from tracker.api import ALGORITHMS, Settings, SourceError, Tracker, fit_image, t
 from tracker.fitting.fitters import FITTERS
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/researchers.md"])
 def test_the_documented_examples_run_and_load_no_qt(page, tmp_path):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
     script = "\n".join([*examples, "import sys; assert not any(name.startswith('PySide') for name in sys.modules)"])
