@@ -17,6 +17,7 @@ from server import StreamServer
 from tracker.api import Settings, SourceError
 from tracker.cli import resting
 from tracker.core.scheme import EXPRESSIONS
+from tracker.outputs.registry import FORMATS
 from tracker.pipeline.batch import distinct_stems
 from tracker.pipeline.job import Job, run_job
 from tracker.sources import video
@@ -88,6 +89,12 @@ def test_stems_differ_whatever_the_case_or_order():
     stems = distinct_stems(addresses)
     assert len({stem.casefold() for stem in stems}) == len(stems)
     assert (stems[-1], distinct_stems(addresses[::-1])) == ("y", stems[::-1])
+
+
+def test_no_result_of_one_source_has_the_name_of_anothers():
+    endings = [writer.ending for writer in FORMATS.values()]
+    stems = distinct_stems([Address.parse(f"x{end}.mp4") for end in ("", "_events", "_openface", "_livelink")])
+    assert len({stem + end for stem in stems for end in endings}) == len(stems) * len(endings)
 
 
 @needs_posix

@@ -15,7 +15,6 @@ from tracker.cli.sending import Sending
 from tracker.core.errors import RaftrackError
 from tracker.core.limits import MAX_FRAME_SIDE
 from tracker.core.settings import DETECTOR_SUMMARIES
-from tracker.outputs.files.tally import in_brief
 from tracker.outputs.live.group import Live
 from tracker.outputs.registry import FORMATS, check_formats
 from tracker.pipeline.batch import distinct_stems, expanded, run_batch
@@ -123,8 +122,8 @@ def track(
     unfinished = len(work) - sum(not outcome.stopped for outcome in outcomes)
     if len(work) > 1 or not outcomes or not outcomes[0].error:
         for place, outcome in sorted(ended.items()):
-            if outcome.summary and outcome.summary["frames"]["read"]:
-                common.say(f"{work[place].address.name}: {in_brief(outcome.summary)}" + " so far" * outcome.stopped)
+            if outcome.found:
+                common.say(f"{work[place].address.name}: {outcome.found}" + " so far" * outcome.stopped)
         common.say(_summary(outcomes, unfinished, out_dir))
     raise typer.Exit(INTERRUPTED if unfinished else int(any(outcome.error for outcome in outcomes)))
 
@@ -170,6 +169,6 @@ def _summary(outcomes: Sequence[Outcome], unfinished: int, folder: Path | None) 
     failed, skipped = sum(bool(outcome.error) for outcome in outcomes), sum(o.skipped and not o.error for o in outcomes)
     done = sum(not (outcome.error or outcome.skipped or outcome.stopped) for outcome in outcomes)
     counts = [f"{done} done", f"{failed} failed", *[f"{skipped} skipped"] * bool(skipped)]
-    counts += [f"{unfinished} interrupted (go on with --resume)"] * bool(unfinished)
+    counts += [f"{unfinished} interrupted" + " (go on with --resume)" * bool(folder)] * bool(unfinished)
     results = f"results in {folder}" if folder else "no file written"
     return f"{frames:,} frames, {tracked / max(frames, 1):.1%} tracked; {', '.join(counts)}; {results}"

@@ -3,6 +3,7 @@
 import hashlib
 import multiprocessing
 import os
+import re
 import signal
 import sys
 import threading
@@ -25,11 +26,15 @@ from typing import Any
 import cv2
 
 from tracker.core.errors import SourceError, explained
+from tracker.outputs.registry import FORMATS
 from tracker.pipeline.job import Job, Outcome, run_job
 from tracker.sources.address import Address
 from tracker.sources.folders import contents_of
 
 POLL = 0.2  # seconds between looks at the workers' progress
+# What one source's results add to its stem, and another's stem may end in: a.mp4's events are a_events.mp4's CSV.
+TABLES = [one.ending.removesuffix(".csv") for one in FORMATS.values() if one.ending.endswith(".csv")]
+ADDED = re.compile(rf"({'|'.join(TABLES)})(\.partial)?$")
 BatchProgress = Callable[[int, int, int | None], None]  # a job's place in the list, its frames done and expected
 _shared: Any = None  # in a worker: a stop flag, then each job's frames done and expected
 
@@ -50,7 +55,7 @@ def distinct_stems(addresses: Sequence[Address]) -> list[str]:
     """Stems that differ on any file system. They do not depend on the order, so a batch can be resumed."""
 
     def key(stem: str) -> str:
-        return unicodedata.normalize("NFC", stem).casefold().removesuffix(".partial")
+        return ADDED.sub("", unicodedata.normalize("NFC", stem).casefold())
 
     def choices(address: Address) -> list[str]:
         path, stem = address.path, address.stem

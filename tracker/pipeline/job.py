@@ -12,7 +12,7 @@ from tracker.core.settings import Settings
 from tracker.model.aam import Model
 from tracker.outputs.files.provenance import Provenance, provenance
 from tracker.outputs.files.record import ENDING, Recorded, Run, read_runs
-from tracker.outputs.files.tally import Summary, Tally, damage_report
+from tracker.outputs.files.tally import Tally, damage_report, in_brief
 from tracker.outputs.files.writer import Writer
 from tracker.outputs.live.group import Live
 from tracker.outputs.registry import FORMATS
@@ -51,7 +51,7 @@ class Outcome:
     error: str | None = None
     skipped: bool = False
     stopped: bool = False  # before a file's end, on request
-    summary: Summary | None = None  # what was found; also if that was by an earlier run, and this one was skipped
+    found: str | None = None  # in brief; for a job that was skipped, by the run on record
 
 
 def run_job(job: Job, progress: Progress) -> Outcome:
@@ -97,7 +97,7 @@ def _claim(
     check_company(folder, runs, made_by)
     outcome.skipped = all(done)
     if outcome.skipped and (run := done[0]):
-        outcome.summary, damaged = run, run["frames"]["damaged"]
+        outcome.found, damaged = in_brief(run), run["frames"]["damaged"]
         outcome.error = damage_report(source.name, damaged) if damaged else None
     return [writer for writer, run in zip(writers, done, strict=True) if not run], runs
 
@@ -137,6 +137,6 @@ def _track(job: Job, source: Source, files: Sink, tally: Tally, outcome: Outcome
         raise
     finally:
         outcome.frames, outcome.tracked = tally.frames, tally.tracked
-        outcome.summary = tally.summary()
+        outcome.found = in_brief(tally.summary()) if tally.frames else None
         outcome.error = damage_report(source.name, tally.damaged, source.causes()) if tally.damaged else None
     files.close(complete=not outcome.stopped)
