@@ -211,10 +211,10 @@ def test_smoothing_quiets_jitter_and_lets_a_blink_through():
     assert jitter[2] < jitter[1] / 2 < jitter[0] / 3
 
 
-def test_time_runs_on_when_a_video_loops():
+def test_time_runs_on_when_a_video_loops_or_has_no_times():
     puppeteer = Puppeteer(Style())
-    times = [puppeteer.update(made(), timestamp).time for timestamp in (5, 5.1, 0, 0.1, 0.1)]
-    assert times == pytest.approx(np.cumsum([0, 0.1, 1 / 30, 0.1, 1 / 30]))
+    times = [puppeteer.update(made(), timestamp).time for timestamp in (5, 5.1, 0, 0.1, 0.1, None, math.inf, math.nan)]
+    assert times == pytest.approx(np.cumsum([0, 0.1, 1 / 30, 0.1, *[1 / 30] * 4]))
 
 
 def test_recentring_is_shared_and_closing_leaves_the_avatar_at_rest(listeners):

@@ -113,16 +113,19 @@ class Puppeteer:
         self.style, self._centre = style, None if centre is None else np.array(centre, float)
         self._face = np.empty(EYES + 12)  # its shapes, gaze and pose
         self._state = np.zeros((4, CHANNELS))  # smoothed, or NaN if unseen; shown; the gap between them; its age
-        self._time, self._timestamp, self._subject = 0.0, math.nan, tuple[object, ...]()
+        self._time, self._subject = 0.0, tuple[object, ...]()
+        self._timestamp: float | None = None
 
     def recentre(self) -> None:
         """Take the next pose as straight ahead."""
         self._centre = None
 
     def update(self, face: Face | None, timestamp: float) -> Motion:
-        style, values, first = self.style, self._face, math.isnan(self._timestamp)
-        interval = timestamp - self._timestamp if timestamp > self._timestamp else 1 / DEFAULT_RATE
-        self._time, self._timestamp = self._time + interval * (not first), timestamp
+        """Frames whose times do not rise count as 1/30 s apart."""
+        style, values, first = self.style, self._face, self._timestamp is None
+        elapsed, self._timestamp = (timestamp or 0.0) - (self._timestamp or 0.0), timestamp or 0.0
+        interval = elapsed if 0 < elapsed < math.inf else 1 / DEFAULT_RATE
+        self._time += interval * (not first)
         centre, cut = self._centre, first
         if face and math.isfinite(sum(face.pose)):
             values[:EYES], values[EYES:] = face.blendshapes.array, (*face.gaze.right, *face.gaze.left, *face.pose)

@@ -67,10 +67,14 @@ def in_brief(summary: Summary) -> str:
     """Its people, share tracked and blinks."""
     frames, people = summary["frames"], len(summary["faces"])
     parts = [f"{people} {'person' if people == 1 else 'people'}"]
-    parts += [f"{frames['tracked'] / max(frames['read'], 1):.1%} of {frames['read']:,} frames tracked"]
+    parts += [f"{frames['tracked'] / frames['read']:.1%} of {_counted(frames['read'], 'frame')} tracked"]
     if counts := [face["blinks"] for face in summary["faces"] if face["blinks"] is not None]:
-        parts += [f"{sum(counts):,} blink{'s' * (sum(counts) != 1)}"]
+        parts += [_counted(sum(counts), "blink")]
     return ", ".join(parts)
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def damage_report(name: str, spans: Sequence[Span], causes: Sequence[str] = ()) -> str:

@@ -50,7 +50,7 @@ class Live:
     def send(self, result: Result) -> None:
         if self.senders:
             self._send(self._puppeteer.update(result.faces[0] if result.faces else None, result.timestamp))
-            self._timestamp = result.timestamp
+            self._timestamp = result.timestamp or 0.0
 
     def write(self, frame: Frame, result: Result) -> None:
         self.send(result)
