@@ -1,4 +1,4 @@
-"""Head pose and openness."""
+"""Head pose, and the measurements on the synthetic face."""
 
 import math
 
@@ -6,15 +6,13 @@ import cv2
 import numpy as np
 import pytest
 
-from tracker.analysis.openness import Openness
 from tracker.analysis.pose import PoseEstimator, project
 from tracker.api import Pose, Settings, Tracker
 from tracker.core.head import FACE_MM, shipped_head, slide_at
-from tracker.core.observation import Alignment, Step
+from tracker.core.observation import Alignment, Observation
 from tracker.core.rotations import head_angles, openface_angles, rotation, toward, turned
 from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES
 from tracker.model.geometry import similarity
-from tracker.tracking.point_source import NetworkSource
 from tracker.training.demo import BLINKS, SECONDS
 
 CAMERA = (600.0, 600.0, 320.0, 240.0)
@@ -29,7 +27,7 @@ def observed(pose, **expressions):
     points = project(pose, CAMERA, head.landmarks.shaped(amounts) + slide_at(head.slide, yaw) - centre)
     placement = similarity(CAMERA[0] * FACE_MM / origin[2], roll, *project(pose, CAMERA, -centre[None])[0])
     alignment = Alignment(points, placement, np.ones(70), np.ones(70), 0.01, 9, -9, yaw, tilt, amounts, None, None)
-    return NetworkSource().start(Step(None, Settings()), alignment)
+    return Observation(points, placement, None, None, alignment, None, "network", True, True, 0.0, 0, 0.0)
 
 
 def between_keyframes(first, then):
@@ -107,22 +105,3 @@ def test_blinks_are_clear_dips_and_the_mouth_opens(acted, faces):
     assert np.median(eyes) > 0.85
     assert all(eyes[round(30 * time) - 1 : round(30 * time) + 3].min(axis=0).max() < 0.35 for time in BLINKS[:2])
     assert np.corrcoef([face.mouth_open for face in faces], acted[1][:, 66, 1] - acted[1][:, 62, 1])[0, 1] > 0.9
-
-
-@pytest.mark.parametrize("rate", [10, 30, 120])
-@pytest.mark.parametrize("narrowing", [0.55, 1, 1.4])
-def test_open_eyes_count_as_open_however_narrow_they_are(narrowing, rate):
-    seen, openness = observed(Pose(0, 0, 600, 0, 0, 0)), Openness()
-    points = seen.points
-    points[36:48, 1] = points[36, 1] + narrowing * (points[36:48, 1] - points[36, 1])
-    right, left, _ = [openness.update(seen, 1 / rate) for _ in range(3 * rate)][-1]
-    assert min(right, left) > 0.9
-    points[[37, 38], 1] = points[[41, 40], 1]
-    right, left, _ = openness.update(seen, 1 / rate)
-    assert (right, left > 0.9) == (0, True)
-
-
-def test_a_hidden_eye_has_no_value():
-    seen = observed(Pose(0, 0, 600, 0, 0, 0))
-    seen.alignment.visible[42:48] = 0
-    assert np.isnan(Openness().update(seen, 1 / 30)).tolist() == [False, True, False]

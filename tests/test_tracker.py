@@ -133,7 +133,9 @@ def test_the_points_between_keyframes_are_the_selected_fitters(portrait, algorit
     after = tracker.update(portrait[0]).faces[0]
     assert {name for name, _ in fitters_run} == {algorithm} == {after.algorithm}
     assert not after.keyframe
-    np.testing.assert_allclose(after.points - before.points, [(5, 0)] * 70, atol=0.3)
+    moved, steered = after.points - before.points, np.isfinite(tracker.observations[0].reading.errors)
+    np.testing.assert_allclose(moved[~steered], [(5, 0)] * 26, atol=0.3)
+    np.testing.assert_allclose(moved[steered].mean(axis=0), (5, 0), atol=0.3)
 
 
 def test_the_network_is_steadied_too(portrait, fitters_run):

@@ -151,7 +151,7 @@ def test_a_model_survives_saving_and_a_failed_save_leaves_the_old_one(tmp_path, 
 
     monkeypatch.setattr("os.fsync", full)
     with pytest.raises(OutputError, match="No space"):
-        file.save_model(file.shipped_model("eyes"), path)
+        file.save_model(file.shipped_model("profile-left"), path)
     loaded = load_model(path)
     assert (list(tmp_path.iterdir()), loaded.personal) == ([path], True)
     np.testing.assert_array_equal(loaded.textures, model.textures)

@@ -1,7 +1,9 @@
 """From an observation to a `Face`. Each measurement is a file of its own, and a line here."""
 
 from tracker.analysis.confidence import confidence
+from tracker.analysis.expression import Expression
 from tracker.analysis.gaze import gaze
+from tracker.analysis.legibility import Legibility
 from tracker.analysis.openness import Openness
 from tracker.analysis.pose import PoseEstimator
 from tracker.core.blendshapes import Blendshapes
@@ -13,20 +15,18 @@ class Analyser:
     """Of one person: measurements learn their proportions as they go."""
 
     def __init__(self) -> None:
-        self._pose, self._openness = PoseEstimator(), Openness()
+        self._pose, self._legibility = PoseEstimator(), Legibility()
+        self._openness, self._expression = Openness(), Expression()
 
     def measure(self, number: int, observation: Observation, step: Step) -> Face:
-        right, left, mouth = self._openness.update(observation, step.interval)
-        camera = step.settings.camera(*step.frame.shape)
-        pose, shapes = (
-            self._pose.update(observation, camera, step.interval),
-            observation.alignment.amounts[20:].clip(0, 1),
-        )
+        reading, interval, camera = observation.reading, step.interval, step.settings.camera(*step.frame.shape)
+        right, left, mouth = self._openness.update(reading.gaps, self._legibility.update(reading, interval), interval)
+        shapes, sight = self._expression.update(reading, (right, left, mouth), interval)
         return Face(
             id=number,
             points=observation.points.copy(),
             confidence=confidence(observation),
-            pose=pose,
+            pose=self._pose.update(observation, camera, interval),
             eye_open_right=right,
             eye_open_left=left,
             mouth_open=mouth,
@@ -37,7 +37,7 @@ class Analyser:
             visible=observation.alignment.visible.copy(),
             errors=observation.alignment.errors.copy(),
             blendshapes=Blendshapes(shapes, step.settings.resting_face),
-            gaze=gaze(pose, shapes),
+            gaze=gaze(sight, observation.points, camera, right, left),
             identity=self._pose.identity,
             camera=camera,
         )

@@ -4,17 +4,30 @@ import math
 
 import numpy as np
 
-from tracker.core.results import Gaze, Pose
-from tracker.core.rotations import rotation
-from tracker.core.scheme import EXPRESSIONS
+from tracker.core.jit import kernel
+from tracker.core.results import Gaze
+from tracker.core.rotations import toward
+from tracker.core.scheme import RIGHT_PUPIL
+from tracker.core.settings import Camera
+
+OPEN_ENOUGH = 0.3  # of an eye's openness, under which it shows no gaze
+WIDEST = 0.99  # the sine of the greatest angle from the line of sight
 
 
-def gaze(pose: Pose, shapes: np.ndarray) -> Gaze:
-    eyes = []
-    for side, outward in (("Right", -1), ("Left", 1)):
-        down, up, inward, out = (
-            shapes[EXPRESSIONS.index(f"eyeLook{way}{side}")] for way in ("Down", "Up", "In", "Out")
-        )
-        x, y = math.sin(0.55 * outward * (out - inward)), math.sin(0.5 * down - 0.4 * up)
-        eyes.append(tuple((rotation(*pose[3:]) @ (x, y, -math.sqrt(1 - x * x - y * y))).tolist()))
-    return Gaze(*eyes)
+def gaze(sight: np.ndarray, points: np.ndarray, camera: Camera, right_open: float, left_open: float) -> Gaze:
+    """`sight` is a `Reading`'s."""
+    return Gaze(*_directions(sight, points, camera, (right_open, left_open)))
+
+
+@kernel
+def _directions(sight: np.ndarray, points: np.ndarray, camera: Camera, openness: tuple[float, float]) -> tuple:
+    """A close-up sees an eye along its own line of sight, which is the camera's axis only in the frame's middle."""
+    result = np.full((2, 3), np.nan)
+    for eye in range(2):
+        if openness[eye] >= OPEN_ENOUGH:
+            shrink = min(WIDEST / (math.hypot(sight[eye, 0], sight[eye, 1]) + 1e-9), 1)
+            x, y, (column, row) = shrink * sight[eye, 0], shrink * sight[eye, 1], points[RIGHT_PUPIL + eye]
+            turn = toward((column - camera[2]) / camera[0], (row - camera[3]) / camera[1], 1.0)
+            for axis in range(3):
+                result[eye, axis] = turn[axis, 0] * x + turn[axis, 1] * y - turn[axis, 2] * math.sqrt(1 - x * x - y * y)
+    return (result[0, 0], result[0, 1], result[0, 2]), (result[1, 0], result[1, 1], result[1, 2])

@@ -4,63 +4,55 @@ import math
 
 import numpy as np
 
-from tracker.core.jit import kernel
-from tracker.core.observation import Observation
-from tracker.core.scheme import LOWER_INNER_LIP, LOWER_LIDS, UPPER_INNER_LIP, UPPER_LIDS
+from tracker.core.jit import inner, kernel
 
-EYE_OPEN = 0.058  # the gap between open lids, until the person shows otherwise
-SHUT_SHARE = 0.33  # of the person's open gap, which counts as shut: the lids' points never quite meet
-LEAST_EYE_OPEN = 0.03  # the least gap that counts as open, so that eyes kept shut do not come to
-EYE_QUANTILE = 0.7  # the person's open gap is the one that this share of the time stays under
+EYE_OPEN = 0.05  # the gap between open lids, until the person shows otherwise
+HALF_OPEN, HALF_SHARE = 0.03, 0.72  # the gap that reads 0.5 on anybody, or this share of a narrow eye's open gap
+SHUT_SHARE = 0.45  # of that gap, which reads 0: the lids' points never quite meet
+LEAST_EYE_OPEN = 0.026  # the least gap that can be a person's open one, so that a sleeper's eyes never come to be
+EYE_QUANTILE = 0.6  # the person's open gap is the one that this share of the time stays under
 EYE_PACE = 0.006  # face widths a second at which that is sought: it settles in seconds, and a blink does not move it
 FIRST_EYE_PACE = 0.03  # face widths, divided by the seconds seen and added to that pace, so that it starts fast
 HEAD_START = 0.17  # seconds added to those seen, so that the first frames do not decide alone
-MOUTH_SHUT, MOUTH_OPEN = 0.025, 0.16  # gaps between the lips, until the person shows less or more
+MOUTH_SHUT, MOUTH_OPEN = 0.02, 0.16  # gaps between the lips, until the person shows less or more
 LIP_MARGIN = 0.008  # above the person's least gap, which still counts as shut
 MOUTH_TIME = 0.15  # seconds in which all but 1/e of a new least or greatest gap is taken up
-SEEN = 0.4  # the least mean visibility of a part's points; below it the part has no value
-UPPER = np.array([UPPER_LIDS[:2] * 3, UPPER_LIDS[2:] * 3, UPPER_INNER_LIP * 2])  # right eye, left eye, mouth
-LOWER = np.array([LOWER_LIDS[:2] * 3, LOWER_LIDS[2:] * 3, LOWER_INNER_LIP * 2])
-
-
-@kernel
-def _gaps(points: np.ndarray, placement: np.ndarray, visible: np.ndarray) -> tuple[float, float, float]:
-    """The mean downward distance from each part's upper points to its lower ones; NaN if it is hidden."""
-    a, b, gaps = placement[0, 0], placement[1, 0], np.zeros(3)
-    for part in range(3):
-        seen, count = 0.0, UPPER.shape[1]
-        for i in range(count):
-            upper, lower = UPPER[part, i], LOWER[part, i]
-            gaps[part] += a * (points[lower, 1] - points[upper, 1]) - b * (points[lower, 0] - points[upper, 0])
-            seen += (visible[upper] + visible[lower]) / (2 * count)
-        gaps[part] = gaps[part] / (count * (a * a + b * b)) if seen > SEEN else np.nan
-    return gaps[0], gaps[1], gaps[2]
 
 
 class Openness:
     def __init__(self) -> None:
-        self._eyes_open, self._mouth_shut, self._mouth_open = [EYE_OPEN, EYE_OPEN], MOUTH_SHUT, MOUTH_OPEN
-        self._seconds = 0.0
+        self._eyes = np.array([(EYE_OPEN, 0.0)] * 2)  # each one's open gap, and the seconds for which it has been open
+        self._mouth = np.array([MOUTH_SHUT, MOUTH_OPEN])
 
-    def update(self, observation: Observation, interval: float) -> tuple[float, float, float]:
-        """Of the right eye, the left eye and the mouth: 0 shut to 1 open, or NaN for one that cannot be seen."""
-        right, left, lips = _gaps(observation.points, observation.placement, observation.alignment.visible)
-        pace = interval * (EYE_PACE + FIRST_EYE_PACE / (self._seconds + max(HEAD_START, interval)))
-        self._seconds += interval
-        return self._eye(0, right, pace), self._eye(1, left, pace), self._mouth(lips, interval)
+    def update(self, gaps: np.ndarray, legible: np.ndarray, interval: float) -> tuple[float, float, float]:
+        """Of the right eye, the left eye and the mouth: 0 shut to 1 open, or NaN for one that is not legible."""
+        return _openness(gaps, legible, interval, self._eyes, self._mouth)
 
-    def _eye(self, side: int, gap: float, pace: float) -> float:
-        if math.isnan(gap):
-            return gap
-        usual = self._eyes_open[side]
-        self._eyes_open[side] = max(usual + pace * (EYE_QUANTILE - (gap < usual)), LEAST_EYE_OPEN)
-        return min(max((gap / usual - SHUT_SHARE) / (1 - SHUT_SHARE), 0.0), 1.0)
 
-    def _mouth(self, gap: float, interval: float) -> float:
-        if math.isnan(gap):
-            return gap
-        gap, gain = max(gap, 0), 1 - math.exp(-interval / MOUTH_TIME)
-        share = (gap - self._mouth_shut) / (self._mouth_open - self._mouth_shut)
-        self._mouth_shut += gain * min(gap + LIP_MARGIN - self._mouth_shut, 0)
-        self._mouth_open += gain * max(gap - self._mouth_open, 0)
-        return min(max(share, 0.0), 1.0)
+@kernel
+def _openness(
+    gaps: np.ndarray, legible: np.ndarray, interval: float, eyes: np.ndarray, mouth: np.ndarray
+) -> tuple[float, float, float]:
+    return (
+        _eye(gaps[0], eyes[0], interval) if legible[0] else math.nan,
+        _eye(gaps[1], eyes[1], interval) if legible[1] else math.nan,
+        _mouth(max(gaps[2], 0.0), mouth, interval) if legible[2] else math.nan,
+    )
+
+
+@inner
+def _eye(gap: float, learned: np.ndarray, interval: float) -> float:
+    """What is shut is much the same on everybody. Only the upper half of the scale is the person's own."""
+    usual, seconds = learned[0], learned[1]
+    if gap > LEAST_EYE_OPEN:
+        pace = interval * (EYE_PACE + FIRST_EYE_PACE / (seconds + max(HEAD_START, interval)))
+        learned[0], learned[1] = max(usual + pace * (EYE_QUANTILE - (gap < usual)), LEAST_EYE_OPEN), seconds + interval
+    half = min(HALF_OPEN, HALF_SHARE * usual)
+    return min(max(0.5 + 0.5 * (gap - half) / (usual - half if gap > half else (1 - SHUT_SHARE) * half), 0.0), 1.0)
+
+
+@inner
+def _mouth(gap: float, learned: np.ndarray, interval: float) -> float:
+    shut, wide, gain = learned[0], learned[1], 1 - math.exp(-interval / MOUTH_TIME)
+    learned[0], learned[1] = shut + gain * min(gap + LIP_MARGIN - shut, 0), wide + gain * max(gap - wide, 0)
+    return min(max((gap - shut) / (wide - shut), 0.0), 1.0)

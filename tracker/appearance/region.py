@@ -1,4 +1,4 @@
-"""One region, the face or its eyes, through time: fitted on every frame, and corrected and taught at keyframes."""
+"""A face's region through time: fitted on every frame, and corrected and taught at keyframes."""
 
 import math
 from typing import NamedTuple
@@ -46,13 +46,17 @@ class Region:
         """Call before `fit` or `correct`, on each frame. See `RegionFitter.prepare`."""
         self._fitter.prepare(fitter, factor, working_width)
 
-    def fit(self, step: Step, shift: tuple[float, float] | None = None) -> RegionState:
-        fit, tuning = self._fitter.fit(step.frame, step.interval, shift), self._tuning
+    def fit(self, step: Step) -> RegionState:
+        fit, tuning = self._fitter.fit(step.frame, step.interval), self._tuning
         self._floor = min(self._floor, fit.residual, tuning.noise_ceiling)
         grown = math.sqrt(max(fit.residual**2 - self._floor**2, 0))
         changed = mean_distance(self._keyframe_shape, fit.shape)
         self._fit, self._novelty = fit, math.hypot(grown / tuning.novel_residual, changed / tuning.novel_shape)
         return self._state(fit)
+
+    def steer(self, points: np.ndarray) -> None:
+        """Bend the mesh to these frame points, which differ from the fit's in some parts. The next fit starts there."""
+        self._fitter.bend(points)
 
     def correct(self, step: Step, points: np.ndarray, error: float, visible: np.ndarray, clear: bool) -> RegionState:
         """Pull the model toward the aligner's `points`, expected to be `error` pixels off.

@@ -7,6 +7,7 @@ import numpy as np
 from tracker.appearance.personal import PersonalModel
 from tracker.appearance.texture import Cutting
 from tracker.appearance.tuning import FIRST_RESIDUAL, HYSTERESIS, LEVEL_STEP, MAX_RESIDUAL, Tuning
+from tracker.core.jit import kernel
 from tracker.core.limits import MAX_WORKING_WIDTH, MIN_WORKING_WIDTH
 from tracker.core.observation import USUAL_INTERVAL
 from tracker.fitting.basis import SIMILARITY
@@ -18,6 +19,14 @@ from tracker.model.geometry import fit_similarity, invert, scale_of, transform
 
 def nearest_level(pixels: float) -> float:
     return LEVEL_STEP ** round(math.log(pixels, LEVEL_STEP))
+
+
+@kernel
+def _bend(mean: np.ndarray, placement: np.ndarray, before: np.ndarray, after: np.ndarray) -> None:
+    back = invert(placement)
+    for i in range(len(before)):
+        for axis in range(2):
+            mean[i, axis] += back[axis, 0] * (after[i, 0] - before[i, 0]) + back[axis, 1] * (after[i, 1] - before[i, 1])
 
 
 class RegionFitter:
@@ -50,6 +59,11 @@ class RegionFitter:
             self._velocity = 0.0, 0.0
         return self._anchor
 
+    def bend(self, points: np.ndarray) -> None:
+        """Move the mesh's vertices to these frame points, whether or not the model's modes could."""
+        _bend(self.personal.basis.mean, self.placement, self.points, points)
+        self.points = points
+
     def approach(self, points: np.ndarray) -> None:
         """Put the mesh as near these points as the model's own modes allow."""
         shape, self._anchor = self.place(points), None
@@ -79,10 +93,10 @@ class RegionFitter:
         if self._anchor is not None:
             self._parameters, self._anchor = self.personal.learn(exemplar, self._anchor), None
 
-    def fit(self, frame: np.ndarray, interval: float, shift: tuple[float, float] | None = None) -> Fit:
+    def fit(self, frame: np.ndarray, interval: float) -> Fit:
         """Fit a frame `interval` seconds after the last, or the same one again after 0.
 
-        The fit starts from the last one, moved by `shift` or else by its own momentum.
+        The fit starts from the last one, moved by its momentum.
         """
         tuning, personal, frames = self._tuning, self.personal, interval / USUAL_INTERVAL or 1.0
         if self._anchor is not None:
@@ -91,8 +105,8 @@ class RegionFitter:
         if self._parameters is None:
             self._parameters = personal.prior.centre.copy()
         start, coasted = self.placement.copy(), interval * tuning.momentum**frames
-        start[0, 2] += shift[0] if shift else coasted * self._velocity[0]
-        start[1, 2] += shift[1] if shift else coasted * self._velocity[1]
+        start[0, 2] += coasted * self._velocity[0]
+        start[1, 2] += coasted * self._velocity[1]
         # Neighbouring pixels share the model's faults, so each of a few tells more than each of many.
         size = min(self._level / tuning.working_width, 1)
         noise = math.hypot(tuning.noise, tuning.noise_gain * self.residual) * size**tuning.noise_exponent

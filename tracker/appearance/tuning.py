@@ -55,10 +55,6 @@ class Tuning:
 
 
 FACE = Tuning()
-EYES = Tuning(
-    working_width=30, shape_modes=12, tolerance=0.3, noise_gain=2.8, gain=0.9, group_surprise=1.5, novel_residual=0.12,
-    jitter=0.35,
-)  # fmt: skip
 # A calibrated model's modes are the person's own, and are taken at their full size.
 CALIBRATED = replace(
     FACE, shape_spread=1.5, shape_pace=1.0, noise_gain=0.7, generic_spread=1.0, texture_pace=0.6,

@@ -14,7 +14,13 @@ F = TypeVar("F", bound=Callable[..., object])
 # Everything that vectorising needs, but not "no NaN": kernels test for NaN to reject bad input.
 FAST_MATH = {"contract", "reassoc", "arcp", "nsz", "afn"}
 OPTIONS = {"fastmath": FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
-SHARED_PACKAGES = ("core", "model", "fitting", "analysis")  # all that a kernel may use from outside its own file
+SHARED_PACKAGES = (
+    "core",
+    "model",
+    "fitting",
+    "networks",
+    "analysis",
+)  # all that a kernel may use from outside its own file
 
 
 def _cache_folder() -> Path:

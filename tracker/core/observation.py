@@ -45,12 +45,25 @@ class Alignment(NamedTuple):
         return math.hypot(self.placement[0, 0], self.placement[1, 0])
 
 
+class Reading(NamedTuple):
+    """What the close-ups make of a face's three parts: the right eye, the left eye and the mouth."""
+
+    points: np.ndarray  # (70, 2) in frame pixels; those of no part are as they were given
+    errors: np.ndarray  # (70,): how far off each is expected to be, in face widths; infinite if it was not read
+    seen: np.ndarray  # (3,): the chance that nothing hides the part
+    gaps: np.ndarray  # (3,): between its lids or lips, in face widths
+    gap_errors: np.ndarray
+    shapes: np.ndarray  # the blendshapes, in the order of `EXPRESSIONS`
+    sight: np.ndarray  # each eye's row is x and y of its gaze's unit vector, about the camera's line of sight to it
+
+
 class Observation(NamedTuple):
     points: np.ndarray  # (70, 2) in frame pixels
     placement: np.ndarray
     noise: np.ndarray  # (70,): the movement of each point, in frame pixels, that may be only jitter
     correction: np.ndarray | None  # (70, 2): the part of the points' movement that is a keyframe's, not the face's
     alignment: Alignment  # of the latest keyframe, with each point's error and visibility
+    reading: Reading
     algorithm: str  # what gave the points
     keyframe: bool  # the aligner ran on this frame
     restarted: bool  # the points do not continue from the frame before

@@ -40,7 +40,7 @@ class Aligner:
     def __init__(self, large: InferenceSession, small: InferenceSession) -> None:
         self._large, self._small = large, small
         # The scheme's labellers put points slightly to one side, which must not be mirrored with the picture.
-        self._lean = np.array(json.loads(large.get_modelmeta().custom_metadata_map["lean"]))
+        self.lean = np.array(json.loads(large.get_modelmeta().custom_metadata_map["lean"]))
 
     def align(self, frame: np.ndarray, placement: np.ndarray, view: int = 0, quick: bool = False) -> Alignment:
         """One pass over the face near `placement`.
@@ -60,7 +60,7 @@ class Aligner:
         face, covered, yaw, tilt, roll, log_scale, x, y = values[SCALARS:AMOUNTS].tolist()
         errors, visible = values[ERRORS:VISIBLE], values[VISIBLE:SCALARS]
         return Alignment(
-            transform(placement, values[:ERRORS].reshape(POINTS, 2) + self._lean),
+            transform(placement, values[:ERRORS].reshape(POINTS, 2) + self.lean),
             compose(placement, similarity(math.exp(log_scale), roll, x, y)), width * errors, visible,
             float(errors @ visible / visible.sum()), face, covered, yaw, tilt, values[AMOUNTS:], crop, placement,
         )  # fmt: skip

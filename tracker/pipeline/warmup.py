@@ -12,6 +12,7 @@ from tracker.core.settings import Settings
 from tracker.detection.finder import shipped_finder
 from tracker.model.file import shipped_model
 from tracker.model.geometry import mean_distance, similarity, transform
+from tracker.networks.closeups import shipped_closeups
 from tracker.tracking.filter import PointFilter
 from tracker.tracking.track import Track
 from tracker.tracking.tracker import Tracker
@@ -34,7 +35,7 @@ def warm_up() -> None:
     alignment = finder.aligner.align(step.frame, placement)._replace(
         points=transform(placement, model.mesh.reference), placement=placement, face=9.0, covered=-9.0, yaw=0.0
     )
-    track = Track(model)
+    track = Track(model, shipped_closeups())
     observations = [track.start(step, alignment) for _ in range(FACE.exemplars + 1)]
     track.follow(step, finder, lambda *_: True)
     PointFilter(alignment.points).update(observations[0], step.interval)

@@ -11,13 +11,14 @@ from tracker.detection.finder import Finder
 from tracker.detection.search import Search
 from tracker.detection.tuning import EXHAUSTIVE
 from tracker.networks.aligner import VIEWS
+from tracker.networks.closeups import CloseUps
 from tracker.tracking import tuning
 from tracker.tracking.filter import uncrossed
 from tracker.tracking.point_source import NetworkSource
 
 
 def measure_photograph(
-    finder: Finder, step: Step, new_id: Callable[[], int], chosen: Alignment | None
+    finder: Finder, closeups: CloseUps, step: Step, new_id: Callable[[], int], chosen: Alignment | None
 ) -> tuple[Face, ...]:
     """The `chosen` face first, and then the largest."""
     most, faces = step.settings.max_faces, list[Face]()
@@ -27,7 +28,7 @@ def measure_photograph(
     )
     for rough in (first + sorted(found, key=lambda alignment: -alignment.width))[:most]:
         started = perf_counter()
-        seen = NetworkSource().start(step, finder.aligner.averaged(step.frame, rough.placement, len(VIEWS)))
+        seen = NetworkSource(closeups).start(step, finder.aligner.averaged(step.frame, rough.placement, len(VIEWS)))
         seen = seen._replace(points=uncrossed(seen.points, seen.placement), seconds=perf_counter() - started)
         faces.append(Analyser().measure(new_id(), seen, step))
     return tuple(faces)

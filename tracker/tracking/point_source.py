@@ -10,7 +10,9 @@ from tracker.appearance.inside import Inside
 from tracker.core.observation import Alignment, Observation, Step
 from tracker.core.settings import NETWORK
 from tracker.model.geometry import mean_distance
+from tracker.networks.closeups import CloseUps
 from tracker.tracking import tuning
+from tracker.tracking.steering import refined
 
 
 class Checks(NamedTuple):
@@ -32,10 +34,14 @@ class PointSource(Protocol):
 
 
 class NetworkSource:
+    def __init__(self, closeups: CloseUps) -> None:
+        self._closeups = closeups
+
     def start(self, step: Step, alignment: Alignment) -> Observation:
+        reading = self._closeups.read(step.frame, alignment.points, alignment.placement)
         return Observation(
-            alignment.points, alignment.placement, tuning.NETWORK_JITTER * alignment.errors, None, alignment, NETWORK,
-            keyframe=True, restarted=True, residual=0.0, iterations=0, seconds=0.0,
+            refined(alignment, reading), alignment.placement, tuning.NETWORK_JITTER * alignment.errors, None, alignment,
+            reading, NETWORK, keyframe=True, restarted=True, residual=0.0, iterations=0, seconds=0.0,
         )  # fmt: skip
 
     def follow(self, step: Step, last: Observation, checks: Checks) -> Observation | None:

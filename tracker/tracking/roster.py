@@ -13,6 +13,7 @@ from tracker.detection.finder import Finder
 from tracker.detection.search import overlaps, same_face
 from tracker.model.aam import Model
 from tracker.model.geometry import scale_of
+from tracker.networks.closeups import CloseUps
 from tracker.networks.embedder import Embedder
 from tracker.tracking import tuning
 from tracker.tracking.identities import Identities
@@ -30,8 +31,8 @@ class Person:
 
 
 class Roster:
-    def __init__(self, model: Model, embedder: Embedder) -> None:
-        self._model, self._embedder, self.identities = model, embedder, Identities()
+    def __init__(self, model: Model, embedder: Embedder, closeups: CloseUps) -> None:
+        self._model, self._embedder, self._closeups, self.identities = model, embedder, closeups, Identities()
         self.held: dict[Identity, Person] = {}
         self._people: WeakKeyDictionary[Identity, Person] = WeakKeyDictionary()  # for as long as each is remembered
 
@@ -141,7 +142,8 @@ class Roster:
         identity = known or self.identities.new(sighting.look)
         if known in self.identities.absent:
             self.identities.absent.remove(identity)
-        person = self.held[identity] = self._people[identity] = self._people.get(identity) or Person(Track(self._model))
+        person = self._people.get(identity) or Person(Track(self._model, self._closeups))
+        self.held[identity] = self._people[identity] = person
         identity.found(sighting)
         self._saw(identity, person.track.start(step, sighting.alignment), step)
         self._put_chosen_first()

@@ -9,15 +9,17 @@ from tracker.core.observation import Alignment, Observation, Step
 from tracker.core.settings import NETWORK, Settings
 from tracker.detection.finder import Finder
 from tracker.model.aam import Model
+from tracker.networks.closeups import CloseUps
 from tracker.tracking.aam_source import AamSource
 from tracker.tracking.filter import PointFilter, uncrossed
 from tracker.tracking.point_source import Checks, NetworkSource, PointSource
 
 
 class Track:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, closeups: CloseUps) -> None:
         self._alignments = 0
-        self._network, self._bare, self._taught = NetworkSource(), AamSource(model, False), AamSource(model, True)
+        self._network = NetworkSource(closeups)
+        self._bare, self._taught = AamSource(model, closeups, False), AamSource(model, closeups, True)
         self._source: PointSource = self._network
         self._raw: Observation
         self._filter: PointFilter

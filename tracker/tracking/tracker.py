@@ -15,6 +15,7 @@ from tracker.core.settings import NETWORK, Settings
 from tracker.detection.finder import Finder, shipped_finder
 from tracker.model.aam import Model
 from tracker.model.file import shipped_model
+from tracker.networks.closeups import shipped_closeups
 from tracker.networks.embedder import shipped_embedder
 from tracker.tracking import tuning
 from tracker.tracking.cuts import CutDetector
@@ -51,7 +52,7 @@ class Tracker:
     def __init__(self, settings: Settings | None = None, model: Model | None = None) -> None:
         self.settings, self.model = settings or Settings(), check_trackable(model or shipped_model())
         self.live = True  # False lets a search for several faces take the time that it needs
-        self._roster, self._cuts = Roster(self.model, shipped_embedder()), CutDetector()
+        self._roster, self._cuts = Roster(self.model, shipped_embedder(), shipped_closeups()), CutDetector()
         self._detector, self._lookout = self.settings.detector, Lookout(shipped_finder(self.settings.detector))
         self._frames, self._timestamp = 0, np.inf
         self._size: tuple[int, ...] | None = None
@@ -97,7 +98,8 @@ class Tracker:
     def still(self, image: np.ndarray) -> Result:
         """Measure one photograph, by itself: with no past to fit from, its points are the aligner's."""
         started, step = perf_counter(), Step(as_grey(image), self.settings)
-        faces = measure_photograph(self._finder(), step, self._roster.identities.new_number, self._clicked(step))
+        new_id, chosen = self._roster.identities.new_number, self._clicked(step)
+        faces = measure_photograph(self._finder(), shipped_closeups(), step, new_id, chosen)
         return Result(1, 0.0, faces, NETWORK, 1000 * (perf_counter() - started))
 
     def interrupt(self) -> None:

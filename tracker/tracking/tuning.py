@@ -31,8 +31,12 @@ TEACHING_ODDS = 2.0  # log odds of a face that a keyframe needs in order to be l
 # Which models are fitted
 VIEW_LIMITS = math.radians(37), math.radians(66)  # yaws at which the next model, turned or in profile, takes over
 VIEW_HYSTERESIS = math.radians(3)  # past such a limit before the model changes, so that it does not flicker
-EYES_FROM = 56.0  # face width in pixels from which the eyes get a pass of their own
-EYES_ASTRAY = 0.06  # face widths between the two passes' eyes, past which the finer one starts again
+
+# How the close-ups steer the points. Errors are in face widths.
+FIT_ERROR = 0.003  # that a fit's lids and lips are expected to gain in a frame
+ALIGNER_ERROR = 0.6  # times the aligner's own expected error, at which its lids and lips are weighed
+STEERING_SURPRISE = 0.3  # the share of a squared disagreement that is put down to the points, not the close-up
+READ_AGAIN = 0.03  # between a fit and the aligner, from which the close-ups were cut in the wrong place
 
 # The filter
 CORRECTION_TIME = 0.065  # seconds in which all but 1/e of a keyframe's correction is let in

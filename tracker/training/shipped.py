@@ -19,6 +19,8 @@ class Target(StrEnum):
     LARGE = "aligner-large"
     SMALL = "aligner-small"
     EMBEDDER = "embedder"
+    EYE = "eye"
+    MOUTH = "mouth"
     RACE = "race"
 
 
@@ -30,10 +32,11 @@ def main(
     cores: Annotated[int, typer.Option(min=1)] = os.cpu_count() or 1,
     length: Annotated[float, typer.Option(min=0, help="Times the usual number of steps.")] = 1.0,
     fine_tune: Annotated[bool, typer.Option("--fine-tune", help="Start from the shipped networks' weights.")] = False,
+    batch: Annotated[float, typer.Option(min=0.1, help="Times the usual examples in a step; for a GPU.")] = 1.0,
 ) -> None:
     """Build every shipped model, or some. The race of architectures runs only if it is named."""
     cv2.setNumThreads(1)  # a forked worker would wait for ever on the threads of OpenCV's pool
-    workshop = Workshop(data, work, out, cores, length, fine_tune)
+    workshop = Workshop(data, work, out, cores, length, fine_tune, batch)
     builders = {
         Target.HEAD: workshop.ship_head,
         Target.AAMS: workshop.ship_aams,
@@ -41,6 +44,8 @@ def main(
         Target.LARGE: lambda: workshop.ship_aligner("large"),
         Target.SMALL: lambda: workshop.ship_aligner("small"),
         Target.EMBEDDER: workshop.ship_embedder,
+        Target.EYE: lambda: workshop.ship_closeup("eye"),
+        Target.MOUTH: lambda: workshop.ship_closeup("mouth"),
         Target.RACE: workshop.race,
     }
     for target in only or [target for target in Target if target != Target.RACE]:

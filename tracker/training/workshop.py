@@ -1,5 +1,7 @@
 """The stages that lead to the shipped models. Each is kept in a working folder, and made only when it is needed."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +11,7 @@ import numpy as np
 from tracker.core.files import MODELS, write_arrays, write_atomically
 from tracker.core.head import Head, Solid, load_head
 from tracker.detection.detector import NetworkDetector
+from tracker.networks import parts
 from tracker.networks.aligner import Aligner
 from tracker.networks.runtime import load_network
 from tracker.training.aam.generic import build_generic_models
@@ -18,13 +21,24 @@ from tracker.training.labels import photographs
 from tracker.training.networks import builds
 from tracker.training.networks.optimise import Run
 from tracker.training.synthesis import mining
-from tracker.training.synthesis.bank import Bank, Studio, build_bank, open_bank
+from tracker.training.synthesis.bank import GRIMACES, Bank, Maker, Studio, build_bank, open_bank
 from tracker.training.synthesis.clutter import Clutter, Spot
 from tracker.training.synthesis.crops import Crops
 from tracker.training.synthesis.faces import Faces
 from tracker.training.synthesis.pairs import Pairs
+from tracker.training.synthesis.patches import Patches
+from tracker.training.synthesis.targets import Targets
 
-STEPS = {"detector": 12_000, "trunk": 22_000, "large": 20_000, "small": 16_000, "embedder": 6_000, "race": 6_000}
+STEPS = {
+    "detector": 12_000,
+    "trunk": 22_000,
+    "large": 20_000,
+    "small": 16_000,
+    "embedder": 6_000,
+    "eye": 60_000,
+    "mouth": 60_000,
+    "race": 6_000,
+}
 WIDTHS = {"trunk": (11.0, 96.0), "large": (20.0, 96.0), "small": (9.5, 24.0)}  # of the faces, in pixels
 TRUNK_END = 0.45  # the share of the learning rates at which the trunk ends, and both aligners go on from it
 COOLING = 0.6  # the last share of the steps of a network that starts from nothing, over which its rates fall
@@ -39,6 +53,7 @@ class Workshop:
     cores: int = 1
     length: float = 1.0  # times the usual steps
     fine_tune: bool = False
+    batch: float = 1.0  # times the usual examples in a step of an aligner or a close-up
 
     def ship_head(self) -> None:
         write_arrays(self.out / "head.npz", self._head_and_scan[0].arrays, compress=True)
@@ -60,9 +75,18 @@ class Workshop:
         name, file = f"aligner-{size}", self.work / f"aligner-{size}.onnx"
         start = MODELS / "float" / f"{name}.npz" if self.fine_tune else self._trunk_file.with_suffix(".npz")
         run = replace(self._run(size, name), rates=(TRUNK_END, 0.005), seed=list(WIDTHS).index(size))
-        crops = Crops(self._all_faces, WIDTHS[size], self._hard_negatives("hardest", self._first_aligner))
+        crops = Crops(self._all_faces, WIDTHS[size], self._hard_negatives("hardest", self._first_aligner), self.batch)
         builds.build_aligner(crops, self._head_and_scan[0], run, file, start)
         self._ship(name, file)
+
+    def ship_closeup(self, name: str) -> None:
+        """`name` is "eye" or "mouth"."""
+        run, file = replace(self._run(name, name), cooling=COOLING), self.work / f"{name}.layers"
+        patches = Patches(
+            self._all_faces, self._targets, parts.MOUTH if name == "mouth" else parts.RIGHT_EYE, self.batch
+        )
+        builds.build_closeup(patches, run, file, MODELS / "float" / f"{name}.npz" if self.fine_tune else None)
+        self._ship(name, file, ".npz")
 
     def race(self) -> None:
         crops = Crops(self._first_faces, WIDTHS["trunk"], self._hard_negatives("hard", None))
@@ -73,8 +97,8 @@ class Workshop:
     def _run(self, stage: str, name: str) -> Run:
         return Run(self.work / f"{name}.checkpoint", max(round(STEPS[stage] * self.length), LEAST_STEPS), self.cores)
 
-    def _ship(self, name: str, network: Path) -> None:
-        write_atomically(self.out / f"{name}.onnx", network.read_bytes())
+    def _ship(self, name: str, network: Path, suffix: str = ".onnx") -> None:
+        write_atomically(self.out / f"{name}{suffix}", network.read_bytes())
         write_atomically(self.out / "float" / f"{name}.npz", network.with_suffix(".npz").read_bytes())
 
     @cached_property
@@ -96,23 +120,33 @@ class Workshop:
         return Clutter([one.image for one in self._photographs if one.kind == photographs.Kind.MANUAL])
 
     @cached_property
-    def _bank(self) -> Bank:
-        if not (self.work / "bank/labels.npy").exists():
-            build_bank(Studio(*self._head_and_scan, self._clutter), self._photographs, self.work / "bank", self.cores)
-        return open_bank(self.work / "bank")
+    def _studio(self) -> Studio:
+        return Studio(*self._head_and_scan, self._clutter, math.ceil(GRIMACES * min(self.length, 1)))
+
+    def _bank(self, name: str, make: Maker, chosen: Callable[[], list[photographs.Photograph]]) -> Bank:
+        if not (self.work / name / "labels.npy").exists():
+            build_bank(make, self._studio.head, chosen(), self.work / name, self.cores)
+        return open_bank(self.work / name)
 
     @cached_property
     def _first_faces(self) -> Faces:
-        return Faces([self._bank], self._clutter)
+        return Faces([self._bank("bank", self._studio.entries, lambda: self._photographs)], self._clutter)
 
     @cached_property
     def _all_faces(self) -> Faces:
-        folder = self.work / "relabelled"
-        if not (folder / "labels.npy").exists():
-            if not (more := list(mining.relabelled(photographs.unlabelled(self.data / "stills"), self._first_aligner))):
-                return self._first_faces
-            build_bank(Studio(*self._head_and_scan, self._clutter), more, folder, self.cores)
-        return Faces([self._bank, open_bank(folder)], self._clutter)
+        def relabelled() -> list[photographs.Photograph]:
+            return list(mining.relabelled(photographs.unlabelled(self.data / "stills"), self._first_aligner))
+
+        banks = (
+            ("bank", self._studio.entries, lambda: self._photographs),
+            ("grimaces", self._studio.grimaces, lambda: self._photographs),
+            ("relabelled", self._studio.entries, relabelled),
+        )
+        return Faces([self._bank(*bank) for bank in banks], self._clutter)
+
+    @cached_property
+    def _targets(self) -> Targets:
+        return Targets(self._all_faces, self._photographs)
 
     @cached_property
     def _detector_file(self) -> Path:

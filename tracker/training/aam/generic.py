@@ -1,4 +1,4 @@
-"""The shipped AAMs: one for each view of a turning head, and one of the eyes."""
+"""The shipped AAMs: one for each view of a turning head."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,15 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from tracker.appearance.build import Recipe, build_model
-from tracker.core.scheme import EYES
 from tracker.model.file import save_model
 from tracker.tracking.views import FRONTAL, VIEWS, yaws_of
 from tracker.training.synthesis.faces import Faces, FaceView
 from tracker.training.synthesis.pictures import SIDE, TO_PICTURE
 
-FACES, SIDE_FACES = 9000, 2500  # for the frontal models, and for each other view
+FACES, SIDE_FACES = 9000, 2500  # for the frontal model, and for each other view
 SIDE_VIEW = Recipe(width=48, appearance_modes=12)
-EYE_BAND = Recipe(width=80, shape_modes=12, appearance_modes=20, ring=0.1)
 MAX_TILT = 0.65  # radians; steeper heads are rare, and would take most of the shape modes
 MESHED_FROM = 0.6  # the mean visibility in a view from which a point is a part of its mesh
 
@@ -26,7 +24,6 @@ def build_generic_models(faces: Faces, folder: Path, share: float = 1.0) -> None
         shapes, pictures = np.array([one.points for one in drawn]), [one.picture for one in drawn]
         if view == FRONTAL:
             save_model(build_model(shapes, pictures, Recipe()), folder / f"{view}.npz")
-            save_model(build_model(np.ascontiguousarray(shapes[:, EYES]), pictures, EYE_BAND), folder / "eyes.npz")
         else:
             meshed = np.flatnonzero(np.mean([one.visible for one in drawn], axis=0) > MESHED_FROM)
             save_model(build_model(shapes, pictures, SIDE_VIEW, meshed), folder / f"{view}.npz")

@@ -25,6 +25,7 @@ class Kind(IntEnum):
     RELABELLED = 4  # FairFace's hard faces, labelled by our own first network
     VARIED = 5  # a photograph, warped to another expression
     RENDERED = 6  # the 3D head, with a photograph's skin
+    GRIMACING = 7  # the same, seen more from the front, with each blendshape in turn
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""From examples to a network's two files: ONNX for tracking, and beside it the float weights to fine-tune from."""
+"""From examples to a network's two files: one for tracking, and beside it the float weights to fine-tune from."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,14 +12,16 @@ from tracker.core.head import Head
 from tracker.training.networks.aligner import train_aligner
 from tracker.training.networks.architectures import Aligner, Voting, detector
 from tracker.training.networks.checkpoints import load_weights, save_weights
+from tracker.training.networks.closeup import CloseUp, train_closeup
 from tracker.training.networks.detector import train_detector
 from tracker.training.networks.embedder import Embedder, train_embedder
-from tracker.training.networks.export import export_aligner, export_detector, export_embedder
+from tracker.training.networks.export import export_aligner, export_closeup, export_detector, export_embedder
 from tracker.training.networks.optimise import Run
 from tracker.training.networks.shufflenet import ShuffleNet
 from tracker.training.synthesis.crops import Crops
 from tracker.training.synthesis.faces import Faces
 from tracker.training.synthesis.pairs import Pairs
+from tracker.training.synthesis.patches import Patches
 
 BODIES: dict[str, Callable[[], nn.Module]] = {"voting": Voting, "shufflenet": ShuffleNet}
 EXAMPLES = 3  # batches from which the ranges for 8 bits are taken
@@ -42,6 +44,11 @@ def build_detector(faces: Faces, run: Run, path: Path, start: Path | None = None
 def build_embedder(pairs: Pairs, run: Run, path: Path, start: Path | None = None) -> None:
     trained = _trained(Embedder, lambda new: train_embedder(new, pairs, run), run, path, start)
     export_embedder(trained, pairs.batch(np.random.default_rng(0)), path)
+
+
+def build_closeup(patches: Patches, run: Run, path: Path, start: Path | None = None) -> None:
+    trained = _trained(lambda: CloseUp(patches.part), lambda new: train_closeup(new, patches, run), run, path, start)
+    export_closeup(trained, path)
 
 
 def _trained(

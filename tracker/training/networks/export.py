@@ -1,4 +1,4 @@
-"""Networks as ONNX files. The aligners and the embedder get 8 bits, which about halves their time."""
+"""Networks as the files that tracking loads. The aligners and the embedder get 8 bits, for half the time."""
 
 import io
 import json
@@ -12,7 +12,7 @@ import torch
 from onnxruntime import quantization
 from torch import Tensor, nn
 
-from tracker.core.files import write_atomically
+from tracker.core.files import write_arrays, write_atomically
 from tracker.networks import crop
 from tracker.training.networks.architectures import POINT_SCALE
 from tracker.training.synthesis.windows import SIDE
@@ -96,3 +96,14 @@ def export_detector(detector: nn.Module, path: Path) -> None:
 
 def export_embedder(embedder: nn.Module, crops: np.ndarray, path: Path) -> None:
     write_atomically(path, _quantised(_traced(embedder, BLANK_CROP), crops).SerializeToString())
+
+
+def export_closeup(network: nn.Sequential, path: Path) -> None:
+    """As the plain layers that `tracker.networks.convolution` runs, with each normalisation folded into its weights."""
+    *hidden, last = network.eval()
+    layers = [*(nn.utils.fuse_conv_bn_eval(convolution, norm) for convolution, norm, _ in hidden), last]
+    arrays = {"strides": np.array([layer.stride[0] for layer in layers])}
+    for number, layer in enumerate(layers):
+        arrays[f"weights_{number}"] = layer.weight.detach().permute(2, 3, 1, 0).half().numpy()
+        arrays[f"biases_{number}"] = layer.bias.detach().numpy()
+    write_arrays(path, arrays)

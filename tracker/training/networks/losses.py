@@ -1,6 +1,7 @@
 """What the aligners are trained to reduce. Equation numbers are those of Gao and Ogawara's lightweight 3D face."""
 
 import math
+from functools import partial
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from tracker.core import scheme
 from tracker.core.head import FACE_MM, Solid
 from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES
 from tracker.training.networks.architectures import POINT_SCALE, Guess
+from tracker.training.networks.precision import DEVICE
 
 WING_WIDTH, WING_CURVE = 10.0, 2.0  # the paper's ω and ε, in pixels
 WING_PIXELS = 100.0  # pixels a face width, for those two
@@ -24,8 +26,12 @@ SLIDE = 0.35  # the share of an offset along a contour that is forgiven
 ON_CONTOURS = np.isin(
     range(scheme.POINTS), np.r_[1:16, 18:21, 23:26, 37, 38, 40, 41, 43, 44, 46, 47, 49:54, 55:60, 61:64, 65:68]
 )
-BEFORE, AFTER = (torch.tensor(np.arange(scheme.POINTS) + step * ON_CONTOURS) for step in (-1, 1))
-AFTER[[41, 47, 59, 67]] = torch.tensor([36, 42, 48, 60])  # the eyes and lips are loops
+# On the device, since a GPU would wait for each list of points that it is sent.
+_on_device = partial(torch.tensor, device=DEVICE)
+BEFORE, AFTER = (_on_device(np.arange(scheme.POINTS) + step * ON_CONTOURS) for step in (-1, 1))
+AFTER[[41, 47, 59, 67]] = _on_device([36, 42, 48, 60])  # the eyes and lips are loops
+UPPER = _on_device(scheme.UPPER_LIDS + 2 * scheme.UPPER_INNER_LIP)
+LOWER = _on_device(scheme.LOWER_LIDS + 2 * scheme.LOWER_INNER_LIP)
 
 
 def wing(offsets: Tensor) -> Tensor:
@@ -42,10 +48,8 @@ def across_contours(offsets: Tensor, points: Tensor) -> Tensor:
 
 
 def details(points: Tensor) -> Tensor:
-    lids = points[:, scheme.LOWER_LIDS] - points[:, scheme.UPPER_LIDS]
-    lips = points[:, scheme.LOWER_INNER_LIP] - points[:, scheme.UPPER_INNER_LIP]
-    gaze = points[:, 68:] - (points[:, [36, 42]] + points[:, [39, 45]]) / 2
-    return torch.cat([lids, lips, lips, gaze, gaze], 1)
+    gaze = points[:, 68:] - (points[:, 36:43:6] + points[:, 39:46:6]) / 2
+    return torch.cat([points[:, LOWER] - points[:, UPPER], gaze, gaze], 1)
 
 
 class HeadLoss(nn.Module):

@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from tracker.core.jit import kernel
 from tracker.model.geometry import compose, invert, reduction, scale_of
+from tracker.training.synthesis.painting import SUBPIXEL_BITS, fixed, lenses, stencil
 
 GRAIN = np.random.default_rng(0).standard_normal(1 << 18).astype(np.float32)
 SUPERSAMPLED_BELOW = 72  # pixels a side; in larger views aliasing is too fine to matter
@@ -33,15 +34,28 @@ def cover(view: np.ndarray, texture: np.ndarray, centre: np.ndarray, width: floa
     angle, palm = random.uniform(0, 2 * math.pi), width * random.uniform(0.08, 0.3)
     axes = int(palm * 16 * random.uniform(1, 1.8)), int(palm * 16)
     cv2.ellipse(mask, (int(x * 16), int(y * 16)), axes, math.degrees(angle), 0, 360, (255,), -1, cv2.LINE_AA, 4)
-    if random.random() < 0.6:
-        for finger in angle + random.normal(0, 0.35, 4):
-            tip = int((x + 2.4 * palm * math.cos(finger)) * 16), int((y + 2.4 * palm * math.sin(finger)) * 16)
-            cv2.line(mask, (int(x * 16), int(y * 16)), tip, (255,), max(1, int(width * 0.08)), cv2.LINE_AA, 4)
+    if random.random() < 0.7:
         skin = float(cv2.getRectSubPix(view, (3, 3), (float(centre[0]), float(centre[1]))).mean())
-        texture = cv2.addWeighted(texture, 0.25, texture, 0, skin * random.uniform(0.6, 1.15) - 0.25 * texture.mean())
+        texture = cv2.addWeighted(texture, 0.15, texture, 0, skin * random.uniform(0.6, 1.3) - 0.15 * texture.mean())
+        texture = _with_fingers(texture, mask, np.array([x, y]), angle, width, random)
     share = mask.astype(np.float32) / 255
     view[:] = cv2.blendLinear(texture, view, share, 1 - share)
     return mask
+
+
+def _with_fingers(
+    skin: np.ndarray, mask: np.ndarray, palm: np.ndarray, angle: float, width: float, random: Generator
+) -> np.ndarray:
+    """Four round fingers side by side, with shadows between them. They are added to the `mask`."""
+    shade, thick, fan = np.full_like(mask, 200), width * random.uniform(0.09, 0.14), 0.25 * random.random() ** 2
+    length, crease, shine = width * random.uniform(0.3, 0.7), random.uniform(60, 170), random.uniform(200, 255)
+    for place in (-1.5, -0.5, 0.5, 1.5):
+        along = np.array([math.cos(angle + fan * place), math.sin(angle + fan * place)])
+        root = palm + place * thick * along[::-1] * (-1, 1) - along * length * 0.3
+        start, end = fixed(np.array([root, root + along * length * random.uniform(1, 1.3)])).tolist()
+        for canvas, value, share in ((mask, 255, 1), (shade, crease, 1), (shade, 195, 0.75), (shade, shine, 0.35)):
+            cv2.line(canvas, start, end, (value,), max(1, round(share * thick)), cv2.LINE_AA, SUBPIXEL_BITS)
+    return cv2.multiply(skin, cv2.GaussianBlur(shade, (0, 0), 0.3 + width * 0.008), scale=1 / 200)
 
 
 def wear_mask(view: np.ndarray, texture: np.ndarray, points: np.ndarray, random: Generator) -> np.ndarray:
@@ -55,6 +69,28 @@ def wear_mask(view: np.ndarray, texture: np.ndarray, points: np.ndarray, random:
     cloth = cv2.convertScaleAbs(folds * (pattern * texture + (1 - pattern) * random.uniform(15, 255)))
     view[:] = cv2.blendLinear(cloth, view, share, 1 - share)
     return mask
+
+
+def wear_shades(view: np.ndarray, texture: np.ndarray, points: np.ndarray, random: Generator) -> np.ndarray:
+    """Put opaque lenses over the eyes, which may mirror something. Returns their uint8 mask."""
+    share, mirroring = stencil(view.shape, *lenses(points, random)), 0.8 * random.random() ** 3
+    glass = cv2.convertScaleAbs(texture, alpha=mirroring, beta=0.5 * view.mean() * random.random() ** 2)
+    view[:] = cv2.blendLinear(glass, view, share, 1 - share)
+    return cv2.convertScaleAbs(share, alpha=255)
+
+
+def glare(view: np.ndarray, texture: np.ndarray, points: np.ndarray, width: float, random: Generator) -> None:
+    """Clear glasses that mirror a screen or a window. The eyes still show."""
+    rims, level = lenses(points, random), float(view.mean())
+    pane = rims[0][::6] * (size := random.uniform(0.2, 1.2)) + (1 - size) * rims[0].mean(axis=0)
+    pane = pane + random.normal(0, 0.035, (4, 2)) * width + random.normal(0, 0.05, 2) * width
+    shine = cv2.GaussianBlur(stencil(view.shape, pane), (0, 0), 0.3 + width * random.uniform(0, 0.025))
+    pattern = 1 + random.uniform(0, 1) * (texture / np.float32(128) - 1)
+    view[:] = cv2.convertScaleAbs(
+        view + stencil(view.shape, *rims) * shine * pattern * (level * random.uniform(0.1, 0.8))
+    )
+    thickness, shade = max(1, round(width * random.uniform(0.005, 0.03))), (2 * level * random.random() ** 3,)
+    cv2.polylines(view, [fixed(rim) for rim in rims], True, shade, thickness, cv2.LINE_AA, SUBPIXEL_BITS)
 
 
 @kernel

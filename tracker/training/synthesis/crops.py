@@ -53,14 +53,20 @@ def batch_of(faces: Sequence[tuple[FaceView, np.ndarray, np.ndarray]]) -> tuple[
 
 
 class Crops:
-    def __init__(self, faces: Faces, widths: tuple[float, float], hard_negatives: Sequence[Spot]) -> None:
-        """Faces are `widths` pixels wide, drawn evenly on a log scale. `hard_negatives` are what fools the detector."""
+    def __init__(
+        self, faces: Faces, widths: tuple[float, float], hard_negatives: Sequence[Spot], batch: float = 1.0
+    ) -> None:
+        """Faces are `widths` pixels wide, drawn evenly on a log scale. `hard_negatives` are what fools the detector.
+
+        `batch` is times the usual number of crops.
+        """
+        self._faces, self._negatives = round((BATCH - NEGATIVES) * batch), math.ceil(NEGATIVES * batch)
         self.faces, self.widths, self._hard_negatives = faces, widths, hard_negatives
 
     def batch(self, random: Generator) -> tuple[np.ndarray, Truth]:
-        """(BATCH, 1, size, size) uint8 crops, of which the faces come first."""
-        crops, truth = batch_of([self._face(random) for _ in range(BATCH - NEGATIVES)])
-        return np.concatenate([crops, [self._no_face(random) for _ in range(NEGATIVES)]])[:, None], truth
+        """(count, 1, size, size) uint8 crops, of which the faces come first."""
+        crops, truth = batch_of([self._face(random) for _ in range(self._faces)])
+        return np.concatenate([crops, [self._no_face(random) for _ in range(self._negatives)]])[:, None], truth
 
     def _layout(self, error: np.ndarray, random: Generator) -> tuple[np.ndarray, np.ndarray, int]:
         low, high = self.widths

@@ -94,15 +94,19 @@ def paint_lashes(image: np.ndarray, eye: np.ndarray, width: float, random: Gener
     image[:] = cv2.addWeighted(drawn, 0.7, image, 0.3, 0)
 
 
-def paint_glasses(image: np.ndarray, points: np.ndarray, width: float, random: Generator) -> None:
-    drawn = image.copy()
+def lenses(points: np.ndarray, random: Generator) -> list[np.ndarray]:
+    """The right and the left one's outline, of 24 points."""
     along = (points[45] - points[36]) / 0.62
     axes = np.array([along, (-along[1], along[0])])
     around = np.linspace(0, 2 * np.pi, 24, endpoint=False)
     circle = np.c_[np.cos(around), np.sin(around)]
     size = random.uniform(0.15, 0.19), random.uniform(0.08, 0.14)
     lens = (np.sign(circle) * np.abs(circle) ** random.uniform(0.4, 1) * size + (0, random.uniform(0, 0.04))) @ axes
-    right, left = (lens + points[eye].mean(axis=0) for eye in (scheme.RIGHT_EYE, scheme.LEFT_EYE))
+    return [lens + points[eye].mean(axis=0) for eye in (scheme.RIGHT_EYE, scheme.LEFT_EYE)]
+
+
+def paint_glasses(image: np.ndarray, points: np.ndarray, width: float, random: Generator) -> None:
+    drawn, (right, left) = image.copy(), lenses(points, random)
     if random.random() < 0.5:  # a reflection
         for rim in (right, left):
             glint = (

@@ -36,6 +36,8 @@ class Pairs:
             for number in random.choice(group[random.integers(len(group))], 2, replace=False).tolist():
                 face, crop, side = layout(max(usual * math.exp(random.normal(0, WIDTH_CHANGE)), 10), TRACKED, random)
                 crops.append(
-                    standard_crop(self._faces.view(face, side, random, person=(number, mirrored)).picture, crop)
+                    standard_crop(
+                        self._faces.view(face, side, random, person=(number, mirrored), made_up=False).picture, crop
+                    )
                 )
         return np.array(crops)[:, None]

@@ -80,6 +80,11 @@ class Sitter:
         hair = self._hair(random)
         vertices += self._normals * (hair * random.uniform(0, 16) ** 1.1).astype(np.float32)[:, None]
         painted, own = self._painted(hair, change, random)
+        for side in range(2):  # the upper lid and its lashes shade the eyeball
+            ball, lid = scan.eyeball(side), landmarks[UPPER_LIDS[2 * side : 2 * side + 2], 1].mean()
+            painted[ball] *= np.interp(
+                vertices[ball, 1] - lid, (0, random.uniform(2, 7)), (random.uniform(0.2, 0.8), 1)
+            )
         normals = normals_of(vertices, scan.triangles) @ turned(posture.yaw, posture.tilt, 0.0).T.astype(np.float32)
         lamp = random.normal((0, -0.4, -0.8), 0.55)
         lit = normals @ (lamp / np.linalg.norm(lamp)).astype(np.float32)

@@ -1,0 +1,80 @@
+"""The blendshapes and the eyes' directions, from the close-ups' readings: steadied, and absent where not legible."""
+
+import math
+
+import numpy as np
+
+from tracker.core.blendshapes import BLENDSHAPES
+from tracker.core.jit import inner, kernel
+from tracker.core.observation import Reading
+from tracker.core.scheme import EXPRESSIONS
+from tracker.networks.parts import PARTS
+
+NOISE = 6.0, 6.0, 3.0  # of each part's shapes, for a face width of its gap's expected error
+SIGHT_NOISE = 5.0  # of a gaze's unit vector, likewise
+SETTLING_TIME = 0.08  # seconds in which a value closes all but 1/e of a gap that is smaller than its noise
+# Shapes that mostly move together, and the difference under which the most part of one between them is noise.
+TOGETHER = np.vectorize(EXPRESSIONS.index)(
+    [("eyeLookInLeft", "eyeLookOutRight"), ("eyeLookOutLeft", "eyeLookInRight")]
+    + [(f"{name}Left", f"{name}Right") for name in ("browDown", "browOuterUp", "eyeLookDown", "eyeLookUp")]
+)
+APART, LEAST_APART = 0.3, 0.35  # and the share of a difference that is always kept
+# What the labels give a calm face that looks ahead, which is taken off.
+RESTING = 0.3 * np.char.startswith(EXPRESSIONS, "eyeSquint") + 0.15 * np.char.startswith(EXPRESSIONS, "eyeLookDown")
+BLINKS = EXPRESSIONS.index("eyeBlinkRight"), EXPRESSIONS.index("eyeBlinkLeft")
+BLINK_RANGE = 0.08, 0.68  # what the labels give an open eye and a shut one
+UNMEASURED = np.isin(EXPRESSIONS, BLENDSHAPES, invert=True)
+
+
+class Expression:
+    def __init__(self) -> None:
+        self._shapes, self._sight = np.full(len(EXPRESSIONS), np.nan), np.full((2, 2), np.nan)
+
+    def update(
+        self, reading: Reading, openness: tuple[float, float, float], interval: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The shapes in the order of `EXPRESSIONS`, and the eyes' `sight`. `openness` is NaN for an illegible part."""
+        errors = reading.gap_errors
+        return _update(
+            reading.shapes, reading.sight, errors, openness, interval, self._shapes, self._sight
+        ), self._sight
+
+
+@kernel
+def _update(
+    shapes: np.ndarray, sight: np.ndarray, errors: np.ndarray, openness: tuple[float, float, float], interval: float,
+    steady: np.ndarray, steady_sight: np.ndarray,
+) -> np.ndarray:  # fmt: skip
+    result, least_gain = np.full(len(shapes), np.nan), 1 - math.exp(-interval / SETTLING_TIME)
+    for part in range(3):
+        if openness[part] >= 0:
+            for i in PARTS[part].shapes:
+                result[i] = _followed(steady[i], shapes[i], NOISE[part] * errors[part], least_gain)
+    for i in range(len(result)):
+        steady[i], result[i] = result[i], math.nan if UNMEASURED[i] else (result[i] - RESTING[i]) / (1 - RESTING[i])
+    for pair in range(len(TOGETHER)):
+        _draw_together(result, TOGETHER[pair, 0], TOGETHER[pair, 1])
+    for eye in range(2):
+        read = (result[BLINKS[eye]] - BLINK_RANGE[0]) / (BLINK_RANGE[1] - BLINK_RANGE[0])
+        result[BLINKS[eye]] = (read + 1 - openness[eye]) / 2  # the openness knows how narrow this person's eyes are
+        for axis in range(2):
+            followed = _followed(steady_sight[eye, axis], sight[eye, axis], SIGHT_NOISE * errors[eye], least_gain)
+            steady_sight[eye, axis] = followed if openness[eye] >= 0 else math.nan
+    for i in range(len(result)):
+        result[i] = 0.0 if result[i] < 0 else 1.0 if result[i] > 1 else result[i]  # NaN stays
+    return result
+
+
+@inner
+def _followed(shown: float, read: float, noise: float, least_gain: float) -> float:
+    """A value follows its reading as far as their difference stands out from the noise."""
+    ratio = ((read - shown) / noise) ** 2
+    return read if math.isnan(ratio) else shown + max(ratio / (1 + ratio), least_gain) * (read - shown)
+
+
+@inner
+def _draw_together(values: np.ndarray, one: int, other: int) -> None:
+    difference = values[one] - values[other]
+    if not math.isnan(difference):
+        noise = difference * (1 - LEAST_APART) / (1 + (difference / APART) ** 4)
+        values[one], values[other] = values[one] - noise / 2, values[other] + noise / 2

@@ -1,0 +1,94 @@
+"""The close-ups: two tiny networks that read each eye with its brow, and the mouth, on every frame."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from tracker.core.files import MODELS
+from tracker.core.jit import inner, kernel
+from tracker.core.observation import Reading
+from tracker.core.scheme import EXPRESSIONS, POINTS
+from tracker.networks import parts
+from tracker.networks.aligner import shipped_aligner
+from tracker.networks.convolution import Layers, forward, load_layers
+from tracker.networks.parts import PARTS, Part, placed, standard_patch
+
+SHAPE_COUNT = len(EXPRESSIONS)
+LEAST_WIDTHS = 18.5, 18.5, 11.0  # of a face in pixels, under which each part is not read
+
+
+class CloseUps:
+    """It may be used from several threads at once."""
+
+    def __init__(self, eye: Layers, mouth: Layers, lean: np.ndarray) -> None:
+        """`lean` is the aligner's, so that both place a point alike."""
+        self._arrays = *eye, *mouth, lean
+
+    def read(self, frame: np.ndarray, points: np.ndarray, placement: np.ndarray) -> Reading:
+        """Each part is sought where `points` have it."""
+        return Reading(*_read(frame, points, placement, *self._arrays))
+
+
+@kernel
+def _read(
+    frame: np.ndarray, points: np.ndarray, placement: np.ndarray, eye_weights: np.ndarray, eye_table: np.ndarray,
+    mouth_weights: np.ndarray, mouth_table: np.ndarray, lean: np.ndarray,
+) -> tuple:  # fmt: skip
+    """Takes and gives plain arrays, which cost a call less than named tuples."""
+    reading = Reading(
+        points.copy(), np.full(POINTS, np.inf), np.zeros(3), np.zeros(3), np.full(3, np.inf), np.zeros(SHAPE_COUNT),
+        np.zeros((3, 2)),
+    )  # fmt: skip
+    for number in range(3):
+        part, layers = (
+            PARTS[number],
+            Layers(eye_weights, eye_table) if number < 2 else Layers(mouth_weights, mouth_table),
+        )
+        patch = placed(part, points, placement)
+        if math.hypot(patch[0, 0], patch[1, 0]) >= LEAST_WIDTHS[number] and _in_frame(frame, points, part):
+            _decode(
+                forward(layers, standard_patch(frame, patch, part.size, part.span)), part, number, patch, lean, reading
+            )
+    return reading[:]
+
+
+@inner
+def _in_frame(frame: np.ndarray, points: np.ndarray, part: Part) -> bool:
+    inside = True
+    for i in (part.upper[0], part.upper[-1], part.lower[0], part.lower[-1]):
+        inside &= 0 <= points[i, 0] < frame.shape[1] and 0 <= points[i, 1] < len(frame)
+    return inside
+
+
+@inner
+def _decode(
+    outputs: np.ndarray, part: Part, number: int, patch: np.ndarray, lean: np.ndarray, reading: Reading
+) -> None:
+    seen = reading.seen[number] = 1 / (1 + math.exp(-outputs[parts.SEEN]))
+    reading.gap_errors[number] = math.exp(outputs[parts.GAP_ERROR] + parts.USUAL_LOG_ERROR)
+    for k, shape in enumerate(part.shapes):
+        value = 1 / (1 + math.exp(-outputs[parts.SHAPES + k]))
+        # Both eyes read the brows' middle, and each counts as far as it is seen.
+        before = reading.seen[0] if number == 1 and shape == parts.RIGHT_EYE.shapes[k] else 0.0
+        reading.shapes[shape] = (before * reading.shapes[shape] + seen * value) / (before + seen + 1e-30)
+    for k, i in enumerate(part.points):
+        at = parts.SHAPES + len(part.shapes) + 3 * k
+        x, y = (
+            parts.POINT_SCALE * outputs[at] + part.flip * lean[i, 0],
+            parts.POINT_SCALE * outputs[at + 1] + lean[i, 1],
+        )
+        reading.errors[i] = math.exp(outputs[at + 2] + parts.USUAL_LOG_ERROR)
+        for axis in range(2):
+            reading.points[i, axis] = patch[axis, 0] * x + patch[axis, 1] * y + patch[axis, 2]
+    reading.gaps[number] = parts.gap(part, reading.points, patch)
+    across, down = outputs[parts.GAZE_X] * parts.GAZE_SCALE, outputs[parts.GAZE_Y] * parts.GAZE_SCALE
+    for axis in range(2):
+        reading.sight[number, axis] = (patch[axis, 0] * across + patch[axis, 1] * down) / math.hypot(
+            patch[0, 0], patch[1, 0]
+        )
+
+
+@cache
+def shipped_closeups() -> CloseUps:
+    return CloseUps(load_layers(MODELS / "eye.npz"), load_layers(MODELS / "mouth.npz"), shipped_aligner().lean)
