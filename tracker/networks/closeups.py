@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,21 +10,30 @@ from tracker.core.files import MODELS
 from tracker.core.jit import inner, kernel
 from tracker.core.observation import Reading
 from tracker.core.scheme import EXPRESSIONS, POINTS
+from tracker.model.geometry import scale_of
 from tracker.networks import parts
 from tracker.networks.aligner import shipped_aligner
 from tracker.networks.convolution import Layers, forward, load_layers
 from tracker.networks.parts import PARTS, Part, placed, standard_patch
 
 SHAPE_COUNT = len(EXPRESSIONS)
+UNCHANGED = 0.16  # the change of a patch, in units of its contrast, under which its last reading holds
 LEAST_WIDTHS = 18.5, 18.5, 11.0  # of a face in pixels, under which each part is not read
 
 
-class CloseUps:
-    """It may be used from several threads at once."""
+class CloseUps(NamedTuple):
+    eye: Layers
+    mouth: Layers
+    lean: np.ndarray  # the aligner's, so that both place a point alike
 
-    def __init__(self, eye: Layers, mouth: Layers, lean: np.ndarray) -> None:
-        """`lean` is the aligner's, so that both place a point alike."""
-        self._arrays = *eye, *mouth, lean
+
+class Reader:
+    """Reads one face from frame to frame. A patch that has not changed since it was last read is not read again."""
+
+    def __init__(self, closeups: CloseUps) -> None:
+        patches = np.full((len(PARTS), parts.MOUTH.size**2), 1e3, np.float32)
+        outputs = np.zeros((len(PARTS), parts.MOUTH.outputs), np.float32)
+        self._arrays = *closeups.eye, *closeups.mouth, closeups.lean, patches, outputs
 
     def read(self, frame: np.ndarray, points: np.ndarray, placement: np.ndarray) -> Reading:
         """Each part is sought where `points` have it."""
@@ -33,7 +43,7 @@ class CloseUps:
 @kernel
 def _read(
     frame: np.ndarray, points: np.ndarray, placement: np.ndarray, eye_weights: np.ndarray, eye_table: np.ndarray,
-    mouth_weights: np.ndarray, mouth_table: np.ndarray, lean: np.ndarray,
+    mouth_weights: np.ndarray, mouth_table: np.ndarray, lean: np.ndarray, patches: np.ndarray, outputs: np.ndarray,
 ) -> tuple:  # fmt: skip
     """Takes and gives plain arrays, which cost a call less than named tuples."""
     reading = Reading(
@@ -41,16 +51,33 @@ def _read(
         np.zeros((3, 2)),
     )  # fmt: skip
     for number in range(3):
-        part, layers = (
-            PARTS[number],
-            Layers(eye_weights, eye_table) if number < 2 else Layers(mouth_weights, mouth_table),
-        )
-        patch = placed(part, points, placement)
-        if math.hypot(patch[0, 0], patch[1, 0]) >= LEAST_WIDTHS[number] and _in_frame(frame, points, part):
-            _decode(
-                forward(layers, standard_patch(frame, patch, part.size, part.span)), part, number, patch, lean, reading
-            )
+        part, to_frame = PARTS[number], placed(PARTS[number], points, placement)
+        if scale_of(to_frame) < LEAST_WIDTHS[number] or not _in_frame(frame, points, part):
+            continue
+        patch = standard_patch(frame, to_frame, part.size, part.span)
+        if _change(patch.ravel(), patches[number]) > UNCHANGED:
+            layers = Layers(eye_weights, eye_table) if number < 2 else Layers(mouth_weights, mouth_table)
+            _copy(forward(layers, patch), outputs[number])
+            _copy(patch.ravel(), patches[number])
+        _decode(outputs[number], part, number, to_frame, lean, reading)
     return reading[:]
+
+
+@inner
+def _change(now: np.ndarray, before: np.ndarray) -> float:
+    """A mean of fourth powers, in which a pupil's small move counts for more than noise all over."""
+    total = np.float32(0)
+    for n in range(len(now)):
+        square = (now[n] - before[n]) * (now[n] - before[n])
+        total += square * square
+    return float(total / len(now)) ** 0.25
+
+
+@inner
+def _copy(source: np.ndarray, target: np.ndarray) -> None:
+    """An assignment to a slice would take seconds to compile."""
+    for n in range(min(len(source), len(target))):
+        target[n] = source[n]
 
 
 @inner
@@ -84,9 +111,7 @@ def _decode(
     reading.gaps[number] = parts.gap(part, reading.points, patch)
     across, down = outputs[parts.GAZE_X] * parts.GAZE_SCALE, outputs[parts.GAZE_Y] * parts.GAZE_SCALE
     for axis in range(2):
-        reading.sight[number, axis] = (patch[axis, 0] * across + patch[axis, 1] * down) / math.hypot(
-            patch[0, 0], patch[1, 0]
-        )
+        reading.sight[number, axis] = (patch[axis, 0] * across + patch[axis, 1] * down) / scale_of(patch)
 
 
 @cache

@@ -15,7 +15,7 @@ from tracker.fitting.fitters import FITTERS
 from tracker.model.aam import Model
 from tracker.model.file import shipped_model
 from tracker.model.geometry import compose, fit_similarity, invert, mean_distance, scale_of
-from tracker.networks.closeups import CloseUps
+from tracker.networks.closeups import CloseUps, Reader
 from tracker.tracking import tuning
 from tracker.tracking.keyframes import KeyframePolicy
 from tracker.tracking.point_source import Checks
@@ -29,7 +29,7 @@ GROUPS = np.repeat([0, 1, 0, 2, 3, 2], [17, 10, 9, 12, 20, 2])  # outline and no
 class AamSource:
     def __init__(self, model: Model, closeups: CloseUps, keyframes: bool) -> None:
         """`model` serves for a face seen from the front. Without `keyframes`, the fitter runs bare."""
-        self._model, self._closeups, self._policy = model, closeups, KeyframePolicy() if keyframes else None
+        self._model, self._reader, self._policy = model, Reader(closeups), KeyframePolicy() if keyframes else None
         self._faces: dict[str, Region] = {}  # by view, each with what it has learned
         self._view = FRONTAL
         self._to_region = np.eye(2, 3)  # from the head's face units to those of the face's region
@@ -46,7 +46,7 @@ class AamSource:
         face = region.fit(step)
         seconds, placement = perf_counter() - started, compose(face.placement, self._to_region)
         points = scheme.with_pupils(face.points)
-        reading = self._closeups.read(step.frame, points, placement)
+        reading = self._reader.read(step.frame, points, placement)
         if self._policy:
             points = steered(points, reading, scale_of(placement))
             region.steer(points[: len(face.points)])
@@ -89,7 +89,7 @@ class AamSource:
         if fitted and mean_distance(fitted.points, alignment.points) < tuning.READ_AGAIN * alignment.width:
             reading = fitted.reading
         else:
-            reading = self._closeups.read(step.frame, alignment.points, alignment.placement)
+            reading = self._reader.read(step.frame, alignment.points, alignment.placement)
         region, started, target = self._prepared(step), perf_counter(), refined(alignment, reading)
         self._covered = alignment.covered >= (tuning.CLEAR_ODDS if self._covered else tuning.COVERED_ODDS)
         clear, count = not self._covered and alignment.face > tuning.TEACHING_ODDS, region.model.points

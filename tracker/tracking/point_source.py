@@ -10,7 +10,7 @@ from tracker.appearance.inside import Inside
 from tracker.core.observation import Alignment, Observation, Step
 from tracker.core.settings import NETWORK
 from tracker.model.geometry import mean_distance
-from tracker.networks.closeups import CloseUps
+from tracker.networks.closeups import CloseUps, Reader
 from tracker.tracking import tuning
 from tracker.tracking.steering import refined
 
@@ -35,10 +35,10 @@ class PointSource(Protocol):
 
 class NetworkSource:
     def __init__(self, closeups: CloseUps) -> None:
-        self._closeups = closeups
+        self._reader = Reader(closeups)
 
     def start(self, step: Step, alignment: Alignment) -> Observation:
-        reading = self._closeups.read(step.frame, alignment.points, alignment.placement)
+        reading = self._reader.read(step.frame, alignment.points, alignment.placement)
         return Observation(
             refined(alignment, reading), alignment.placement, tuning.NETWORK_JITTER * alignment.errors, None, alignment,
             reading, NETWORK, keyframe=True, restarted=True, residual=0.0, iterations=0, seconds=0.0,
