@@ -23,6 +23,7 @@ TURNED = Pose(40, -20, 500, 0.2, -0.5, 0.1)
 FRAME = Frame(1, 0.0, np.zeros((480, 640), np.uint8), None)
 EYES = {"o": (1, 1), "-": (0, 0), "l": (1, 0), "r": (0, 1), "h": (0.4, 0.4), "?": (math.nan,) * 2}
 EYES |= {"p": (math.nan, 1), "_": (math.nan, 0)}  # in profile
+EYES["s"] = (0.7, 0.28)  # a squint
 
 
 @pytest.fixture
@@ -70,7 +71,7 @@ def test_openface_names_a_photographs_columns_its_own_way(written):
     [
         ("oo--oo-o", [("blink", 2, 4), ("blink", 6, 7)]),
         ("oh-h-ho", [("blink", 2, 6)]),
-        ("ohho", []),
+        ("ohho" + "s" * 9 + "o", []),
         ("ol--ro", [("blink", 2, 4)]),
         ("o" + "l" * 8 + "o" + "r" * 6 + "o", [("wink_left", 1, 9), ("wink_right", 10, 16)]),
         ("o" + "-" * 18 + "o" + "-" * 19 + "o", [("blink", 1, 19), ("eyes_shut", 20, 39)]),
