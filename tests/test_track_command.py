@@ -14,7 +14,7 @@ import pytest
 from helpers import COMMAND, needs_posix, raftrack
 from server import StreamServer
 
-from tracker.api import Settings, SourceError
+from tracker.api import Settings, SourceError, resting_face, track
 from tracker.cli import resting
 from tracker.core.scheme import EXPRESSIONS
 from tracker.outputs.registry import FORMATS
@@ -189,8 +189,10 @@ def test_tracking_uses_one_thread(tmp_path):
 def test_a_resting_face_counts_as_zero_and_is_on_record(clip, astronaut, tmp_path):
     done = raftrack("track", clip, "--out-dir", tmp_path, "--resting-face", clip)
     rest = json.loads((tmp_path / "clip.raftrack.json").read_text())["settings"]["resting_face"]
-    assert (done.returncode, rest[EXPRESSIONS.index("mouthSmileLeft")] > 0.3) == (0, True)
-    assert pd.read_csv(tmp_path / "clip.csv").mouthSmileLeft.median() < 0.05
+    plain = [result.faces[0].blendshapes for result in track(clip)]
+    assert (done.returncode, tuple(rest)) == (0, resting_face(plain))
+    name = max(plain[0], key=lambda name: plain[0][name] * (plain[0][name] < 0.5) * ("Look" not in name))
+    assert pd.read_csv(tmp_path / "clip.csv")[name].median() < 0.02 < 0.1 < plain[0][name]
     cv2.imwrite(str(blank := tmp_path / "blank.png"), 0 * astronaut)
     with pytest.raises(SourceError, match="no face"):
         resting.measure_resting_face(Address.parse(blank), Settings())
