@@ -177,6 +177,11 @@ def test_a_plain_avatar_talks(listeners, vowel, shapes):
     assert "JawOpen" not in heard
 
 
+def test_a_plain_avatars_mouth_is_shut_in_a_smile_or_a_slight_pout(listeners):
+    heard = listeners.last(made(mouthPucker=0.12, mouthSmileLeft=0.8, mouthSmileRight=0.8))["vmc"]
+    assert [heard[vowel] for vowel in "AIUEO"] == [0] * 5
+
+
 def test_a_lost_face_eases_to_rest_and_back_while_opentrack_holds(listeners):
     face = made(AHEAD._replace(ry=0.5), jawOpen=1.0)
     heard = listeners.play([made(), face, *[None] * 40, *[face] * 15])

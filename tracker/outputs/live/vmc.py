@@ -17,6 +17,7 @@ PERFECT_SYNC = [capitalised(name) for name in EXPRESSIONS]
 PRESETS = ["A", "I", "U", "E", "O", "Blink_L", "Blink_R", "LookUp", "LookDown", "LookLeft", "LookRight"]  # VRM 0's
 NAMES = {"all": PERFECT_SYNC + PRESETS, "perfect-sync": PERFECT_SYNC, "presets": PRESETS}
 SPOKEN = 0.5  # the amount of a mouth's shape that makes a full vowel
+POUT = 0.15  # a pucker that shut lips often show, and that must not open a plain avatar's
 FULL_LOOK = 0.6  # radians of an eye's turn that make a full look
 JAW_OPEN, CLOSE, FUNNEL, PUCKER = map(EXPRESSIONS.index, ("jawOpen", "mouthClose", "mouthFunnel", "mouthPucker"))
 BLINK, LOWER_DOWN, SMILE, STRETCH = (  # the left one of each; the right comes next
@@ -37,7 +38,7 @@ def _presets(shapes: np.ndarray, yaw: float, pitch: float) -> tuple[float, ...]:
     """The vowels share one mouth, so they add up to 1 at most."""
     jaw = _unit((shapes[JAW_OPEN] - shapes[CLOSE]) / SPOKEN)
     parted = _unit((shapes[LOWER_DOWN] + shapes[LOWER_DOWN + 1]) / 2 / SPOKEN)
-    rounded = _unit(max(shapes[FUNNEL], shapes[PUCKER]))
+    rounded = _unit((max(shapes[FUNNEL], shapes[PUCKER]) - POUT) / (1 - POUT))
     wide = (1 - rounded) * max(shapes[SMILE] + shapes[SMILE + 1], shapes[STRETCH] + shapes[STRETCH + 1]) / 2
     right, down = yaw / FULL_LOOK, pitch / FULL_LOOK
     return (
