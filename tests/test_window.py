@@ -26,7 +26,7 @@ from tracker.gui.commands import Commands
 from tracker.gui.preferences import PreferenceFile, Preferences
 from tracker.gui.window import Window
 from tracker.model.geometry import transform
-from tracker.outputs.marks import YELLOW
+from tracker.outputs.marks import SKY
 from tracker.outputs.sink import BACKLOG
 from tracker.pipeline import job
 from tracker.pipeline import session as engine
@@ -122,7 +122,7 @@ def test_points_are_drawn_on_the_picture_that_was_fitted(window, user, webcam, m
     marker = np.argwhere(np.abs(pixels - (255, 0, 255)).sum(axis=2) < 150).mean(axis=0)[::-1] + 0.5
     np.testing.assert_allclose(marker, transform(view.to_view, np.array([[141.0, 81.0]]))[0], atol=1.2)
     x, y = transform(view.to_view, user.face().points[:68]).astype(int).T
-    assert np.abs(pixels[y, x] - YELLOW).mean() < 25
+    assert np.abs(pixels[y, x] - SKY).mean() < 25
     assert (view.to_view[0, 0] < 0, user.face().points[36, 0] < user.face().points[45, 0]) == (mirror, True)
 
 

@@ -8,11 +8,11 @@ from tracker.core.scheme import EXPRESSIONS
 
 NETWORK = "network"
 ALGORITHM_SUMMARIES = {
-    "raf-interp": "Resolution-aware fitting with interpolation",
-    "raf-blur": "Resolution-aware fitting with the blur operator",
-    "aam-sic": "Conventional AAM, simultaneous inverse compositional",
-    "aam-po": "Conventional AAM, project-out",
-    NETWORK: "The aligner network alone, on every frame",
+    "raf-interp": "Allows for coarse pixels, so it holds tiny faces. The usual choice.",
+    "raf-blur": "Allows for coarse pixels by blurring its model, as a camera would.",
+    "aam-sic": "A classic appearance model, which fits shape and look together.",
+    "aam-po": "A classic appearance model, which fits only the shape.",
+    NETWORK: "A neural network places the points anew in every frame.",
 }
 ALGORITHMS = tuple(ALGORITHM_SUMMARIES)
 DETECTOR_SUMMARIES = {

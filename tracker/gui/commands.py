@@ -16,8 +16,8 @@ from tracker.gui.dialogs import CameraDialog, ExportDialog
 from tracker.gui.export import Export
 from tracker.model.file import load_model, save_model
 from tracker.outputs.files import record
-from tracker.outputs.files.movie import overlaid
 from tracker.outputs.files.recorder import free_stem
+from tracker.outputs.overlay import overlaid
 from tracker.outputs.registry import FORMATS, SENDERS
 from tracker.pipeline.job import Job
 from tracker.sources.address import Address
@@ -101,7 +101,7 @@ class Commands:
         if snapshot := self._controller.snapshot:
             preferences, picture = self._controller.preferences, snapshot.picture
             if snapshot.lane:
-                picture = overlaid(picture, snapshot.lane.result, preferences.settings, frozenset(preferences.layers))
+                picture = overlaid(picture, snapshot.lane.result, frozenset(preferences.layers))
             path = Path(preferences.folder, f"{free_stem(Path(preferences.folder), 'snapshot')}.png")
             write_atomically(path, cv2.imencode(".png", picture)[1].tobytes())
             self._controller.notify(f"Saved {path}")

@@ -7,7 +7,6 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QP
 from PySide6.QtWidgets import QWidget
 
 from tracker.core.results import Face
-from tracker.core.settings import default_camera
 from tracker.gui.theme import STAGE
 from tracker.model.geometry import invert, transform
 from tracker.outputs.marks import marks
@@ -149,7 +148,7 @@ class PictureView(QWidget):
 
     def _paint_face(self, painter: QPainter, face: Face, size: tuple[int, ...], named: bool) -> None:
         unit = min(max(float(np.ptp(face.points[:, 0])) * self.to_view[1, 1] / 220, 0.55), 1.6)
-        for mark in marks(face, default_camera(*size[:2]), self._layers):
+        for mark in marks(face, self._layers):
             # Qt draws a line one pixel thick by a much faster path.
             width = unit * mark.weight if mark.weight > 1 else 0
             painter.setPen(

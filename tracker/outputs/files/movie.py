@@ -9,17 +9,13 @@ import cv2
 import numpy as np
 
 from tracker.core.results import Result
-from tracker.core.settings import Settings
-from tracker.model.geometry import invert, reduction, transform
 from tracker.outputs.files.writer import Writer
-from tracker.outputs.marks import DEFAULT_LAYERS, marks
+from tracker.outputs.overlay import overlaid
 from tracker.sources import sound
 from tracker.sources.base import Frame
 from tracker.sources.upright import letterboxed
 
 TICK = Fraction(1, 90_000)
-SHORT_SIDE = 360  # a smaller picture is enlarged under its overlay, which could not be seen otherwise
-SUBPIXEL_BITS = 4
 SOUND_LEAD = 0.04  # seconds of sound that are written past a frame's time, to last while it is shown
 Sound = Generator[av.AudioFrame, None, None]
 # Every frame is a fragment of its own and is flushed, so the file plays up to wherever it was cut off.
@@ -99,7 +95,7 @@ class OverlayWriter(Writer):
         self._encoder = None if self.source.still else Encoder(self.draft, fragmented=True, audio=self.source.sound())
 
     def add(self, frame: Frame, result: Result) -> None:
-        picture = overlaid(frame.colour(), result, self.settings)
+        picture = overlaid(frame.colour(), result)
         if self._encoder:
             self._encoder.add(picture, result.timestamp)
         else:
@@ -108,34 +104,3 @@ class OverlayWriter(Writer):
     def end(self) -> None:
         if self._encoder:
             self._encoder.close()
-
-
-def overlaid(
-    picture: np.ndarray, result: Result, settings: Settings, layers: frozenset[str] = DEFAULT_LAYERS
-) -> np.ndarray:
-    """A BGR copy with the faces drawn on it."""
-    camera = settings.camera(*picture.shape[:2])
-    zoom = max(1, min(-(-SHORT_SIDE // min(picture.shape[:2])), 4096 // max(picture.shape)))
-    picture = cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_NEAREST)
-    to_fixed = invert(reduction(zoom)) * 2**SUBPIXEL_BITS
-    for face in result.faces:
-        unit = max(float(np.ptp(face.points[:, 0])) * zoom / 200, 0.5)
-        for mark in marks(face, camera, layers):
-            colour = mark.colour[::-1]
-            lines = [transform(to_fixed, line).round().astype(np.int32) for line in mark.lines or []]
-            cv2.polylines(picture, lines, False, colour, max(1, round(unit * mark.weight)), cv2.LINE_AA, SUBPIXEL_BITS)
-            radius = round(unit * mark.weight * 2**SUBPIXEL_BITS / 2)
-            for dot in transform(to_fixed, mark.dots).round().astype(int).tolist() if mark.dots is not None else []:
-                cv2.circle(picture, dot, radius, colour, -1, cv2.LINE_AA, SUBPIXEL_BITS)
-        corner = (face.points.min(axis=0) * zoom - (0, 6 * unit)).astype(int).tolist()
-        cv2.putText(
-            picture,
-            str(face.id),
-            corner,
-            cv2.FONT_HERSHEY_SIMPLEX,
-            0.7 * unit,
-            (255, 255, 255),
-            max(1, round(unit)),
-            cv2.LINE_AA,
-        )
-    return picture

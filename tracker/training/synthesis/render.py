@@ -10,10 +10,10 @@ from tracker.core.head import Head, slide_at
 from tracker.core.rotations import turned
 from tracker.core.scheme import EXPRESSIONS, IBUG_POINTS, LOWER_LIDS, UPPER_LIDS
 from tracker.model.geometry import invert, transform
+from tracker.outputs.raster import FAR, depths_of, normals_of, rasterise
 from tracker.training.head.annotate import Annotation, projected
 from tracker.training.head.scan import Scan
 from tracker.training.synthesis.pictures import SIDE, TO_PICTURE, UNIT
-from tracker.training.synthesis.raster import FAR, depths_of, normals_of, rasterise
 
 CHEEKS = np.array(
     [[(2, 31), (29, 1), (41, 31)], [(14, 35), (29, 15), (46, 35)]]

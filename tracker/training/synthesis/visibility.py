@@ -6,8 +6,8 @@ from scipy.interpolate import RegularGridInterpolator
 
 from tracker.core.head import Head, slide_at
 from tracker.core.scheme import JAW, MIRROR, POINTS
+from tracker.outputs.raster import depths_of
 from tracker.training.synthesis.pictures import SIDE
-from tracker.training.synthesis.raster import depths_of
 from tracker.training.synthesis.render import in_picture
 
 YAWS, TILTS = np.radians(np.arange(-120, 121, 5)), np.radians(np.arange(-80, 81, 10))
