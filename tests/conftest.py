@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 import pytest
 import skimage.data
+from actor import Actor
 from helpers import shrink, write_video
 
 from tracker.api import Tracker
 from tracker.fitting.fitters import GaussNewton
 from tracker.pipeline.warmup import warm_up
 from tracker.sources import camera
-from tracker.training.demo import Actor
 
 
 @pytest.fixture(scope="session", autouse=True)

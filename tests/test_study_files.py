@@ -17,7 +17,7 @@ from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES
 from tracker.outputs.files.tally import Tally, in_brief
 from tracker.outputs.registry import FORMATS
 from tracker.sources.base import Frame
-from tracker.training.demo import BLINKS
+from tracker.training.demo import BLINKS, WINK
 
 TURNED = Pose(40, -20, 500, 0.2, -0.5, 0.1)
 FRAME = Frame(1, 0.0, np.zeros((480, 640), np.uint8), None)
@@ -178,8 +178,8 @@ def test_a_dataframe_is_the_csv(written):
 def test_export_finds_the_demos_blinks_and_replaces_nothing_unasked(tmp_path):
     export("demo", tmp_path, "events")
     table = pd.read_csv(tmp_path / "demo_events.csv")
-    assert table.event.tolist() == ["blink"] * len(BLINKS)
-    assert ((table.start + table.end) / 2).tolist() == pytest.approx(BLINKS, abs=0.1)
+    assert table.event.tolist() == ["blink", "blink", "wink_left", "blink", "blink"]
+    assert ((table.start + table.end) / 2).tolist() == pytest.approx(sorted([*BLINKS, WINK]), abs=0.1)
     with pytest.raises(RaftrackError, match="exists"):
         export("demo", tmp_path, ["events"])
     with pytest.raises(ValueError, match="no format"):
