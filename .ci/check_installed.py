@@ -9,11 +9,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 import tracker
+from tracker.gui.help import MANUAL
 from tracker.gui.preferences import PreferenceFile
 from tracker.gui.window import Window
 
 assert "site-packages" in tracker.__file__, tracker.__file__
 assert not list(Path(tracker.__file__).parent.rglob("float")), "the float weights are not for the wheel"
+assert MANUAL.is_file(), MANUAL
 subprocess.run([Path(sys.executable).with_name("raftrack"), "track", "demo", "--out-dir", "results"], check=True)
 with Path("results/demo.csv").open() as file:
     assert [row["success"] for row in csv.DictReader(file)] == ["1"] * 240
@@ -29,5 +31,5 @@ QTimer(
 ).start()
 QTimer.singleShot(60_000, window.close)
 application.exec()
-assert window.controller.session.history.marks[:5] == bytes([1] * 5)
+assert window.controller.session.attendance.marks[:5] == bytes([1] * 5)
 print("the installed command and window both track the demo")

@@ -1,4 +1,4 @@
-"""The window's start, CPU share, lag and memory, on camera 0 or on any source."""
+"""The window's start, CPU share, lag and memory, on camera 0 or on any source of over 15 seconds."""
 
 import argparse
 import tempfile
@@ -24,12 +24,17 @@ def main():
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", nargs="?")
-    source = parser.parse_args().source
+    parser.add_argument("--on", nargs="+", default=[], metavar="ACTION", help='such as head, details or "layers dense"')
+    parser.add_argument("--faces", type=int, default=1)
+    options = parser.parse_args()
     common.cv2.setNumThreads(1)
     QApplication([])
     with tempfile.TemporaryDirectory() as folder:
         window = Window(PreferenceFile(Path(folder, "settings.json")))
-        window.controller.open_source(source)
+        window.controller.change(max_faces=options.faces)
+        for name in options.on:
+            window.menus.named[name].trigger()
+        window.controller.open_source(options.source)
         window.show()
         for stage, reached in (
             ("picture", lambda: window.controller.snapshot),
@@ -39,17 +44,20 @@ def main():
                 run(0.02)
             print(f"{stage} after {time.perf_counter() - STARTED:.2f} s")
         run(SETTLING)
-        first, cpu, lags = window.controller.snapshot, time.process_time(), []
+        first, cpu, lags = window.controller.snapshot, time.process_time(), {}
         view = window.stage.grid.views[0]
         paint = view.paintEvent
         view.paintEvent = lambda event: (
             paint(event),
-            lags.append(time.perf_counter() - window.controller.snapshot.timestamp),
+            lags.setdefault((now := window.controller.snapshot).number, time.perf_counter() - now.timestamp),
         )
         run(MEASURING)
         share, last = (time.process_time() - cpu) / MEASURING, window.controller.snapshot
-        print(f"{share:.1%} of one core at {(last.number - first.number) / (last.timestamp - first.timestamp):.1f} fps")
-        print(f"{len(lags) / MEASURING:.1f} painted a second, with lag within {1000 * (max(lags) - min(lags)):.0f} ms")
+        rate, late = (last.number - first.number) / (last.timestamp - first.timestamp), list(lags.values())
+        print(f"{share:.1%} of one core at {rate:.1f} fps, in a window of {window.width()}×{window.height()}")
+        painted = sum(number in lags for number in range(first.number + 1, last.number))
+        spread = 1000 * (max(late) - min(late))
+        print(f"{painted} of {last.number - first.number - 1} frames painted, with lag within {spread:.0f} ms")
         print(f"{common.resident_mb():.0f} MB, {len(last.lane.result.faces)} faces")
         window.close()
 

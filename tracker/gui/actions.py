@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 
 from tracker.core.errors import RaftrackError
 from tracker.gui.controller import Controller
+from tracker.gui.theme import glyph
 
 Key = QKeySequence.StandardKey
 
@@ -17,6 +18,7 @@ class Actions:
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
         self.named: dict[str, QAction] = {}
+        self._icons: dict[str, str] = {}
         self._checks: dict[str, Callable[[], bool]] = {}
         self._enablers: dict[str, Callable[[], object]] = {}
 
@@ -32,17 +34,22 @@ class Actions:
         checked: Callable[[], bool] | None = None,
         enabled: Callable[[], object] | None = None,
         short: str = "",
+        icon: str = "",
     ) -> QAction:
-        """`run` is given the new state if the action can be `checked`."""
+        """`run` is given the new state if the action can be `checked`. `tip` is a sentence on what it does."""
         action = self.named[name] = menu.addAction(text)
         if keys is not None:
             action.setShortcuts(keys if isinstance(keys, Key) else [QKeySequence(key) for key in keys.split()])
         action.setIconText(short)
         shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip((tip or text.replace("&", "").rstrip("…")) + (f" ({shortcut})" if shortcut else ""))
+        action.setStatusTip(tip)
+        action.setIconVisibleInMenu(not checked)
         action.setCheckable(bool(checked))
         action.triggered.connect(lambda on: self._run(partial(run, on) if checked else run))
         menu.setToolTipsVisible(True)
+        if icon:
+            self._icons[name] = icon
         if checked:
             self._checks[name] = checked
         if enabled:
@@ -56,7 +63,7 @@ class Actions:
             self._controller.notify(str(error), error=True)
         self.refresh()
 
-    def switch(self, menu: QMenu, name: str, text: str, keys: str, tip: str, **more: Any) -> None:
+    def switch(self, menu: QMenu, name: str, text: str, keys: str | None, tip: str, **more: Any) -> None:
         """An action for one of the on/off preferences."""
         controller = self._controller
         self.add(
@@ -83,7 +90,7 @@ class Actions:
         )
 
     def member(
-        self, menu: QMenu, field: str, value: str, text: str, keys: str | None, order: Any, least: int = 0
+        self, menu: QMenu, field: str, value: str, text: str, keys: str | None, tip: str, order: Any, least: int = 0
     ) -> None:
         """An action for whether a preference's list holds `value`."""
         controller = self._controller
@@ -101,8 +108,14 @@ class Actions:
             text,
             toggle,
             keys,
+            tip,
             checked=lambda: value in getattr(controller.preferences, field),
         )
+
+    def paint_icons(self) -> None:
+        """For the present palette."""
+        for name, icon in self._icons.items():
+            self.named[name].setIcon(glyph(icon))
 
     def refresh(self) -> None:
         for name, checked in self._checks.items():

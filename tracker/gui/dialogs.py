@@ -1,23 +1,10 @@
-"""Choosing a camera, and what to export."""
+"""Choosing a camera."""
 
-from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QFileDialog,
-    QFormLayout,
-    QHBoxLayout,
-    QLineEdit,
-    QPushButton,
-    QWidget,
-)  # fmt: skip
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from tracker.gui.preferences import Preferences
-from tracker.outputs.registry import FORMATS
 from tracker.sources.camera import BACKENDS, list_cameras
 
 MODES = [(320, 240, 30), (640, 480, 30), (640, 480, 60), (1280, 720, 30), (1280, 720, 60), (1920, 1080, 30)]
@@ -71,27 +58,3 @@ class CameraDialog(Form):
             "camera": index, "camera_name": self._names.get(index, ""), "camera_width": width, "camera_height": height,
             "camera_rate": rate, "camera_backend": self.backend.currentText(),
         }  # fmt: skip
-
-
-class ExportDialog(Form):
-    def __init__(self, parent: QWidget, folder: str) -> None:
-        super().__init__(parent, "Export")
-        self.formats = {name: QCheckBox(writer.title, checked=name == "csv") for name, writer in FORMATS.items()}
-        self.folder, browse, row = QLineEdit(folder, accessibleName="Folder"), QPushButton("&Browse…"), QHBoxLayout()
-        browse.clicked.connect(
-            lambda: self.folder.setText(QFileDialog.getExistingDirectory(self, "Export to") or self.folder.text())
-        )
-        row.addWidget(self.folder)
-        row.addWidget(browse)
-        for box in self.formats.values():
-            self.form.addRow(box)
-            box.toggled.connect(
-                lambda _: self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(bool(self.chosen()[0]))
-            )
-        self.form.addRow("Folder", row)
-        self.form.addRow(self.buttons)
-
-    def chosen(self) -> tuple[tuple[str, ...], Path]:
-        return tuple(name for name, box in self.formats.items() if box.isChecked()), Path(
-            self.folder.text()
-        ).expanduser()

@@ -7,47 +7,46 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QProgressBar, QPushButto
 
 from tracker.appearance.inside import Inside
 from tracker.gui.picture import grey_image
-from tracker.gui.plot import Plot
-from tracker.gui.stage import plain_label
+from tracker.gui.plot import DEGREES, MILLISECONDS, Plot
+from tracker.gui.widgets import bound, hint, plain_label, scrolled
+from tracker.gui.words import number
 from tracker.pipeline.calibration import STEPS
-from tracker.pipeline.lanes import LaneView
-
-
-def _enlarge(widget: QWidget, factor: float) -> None:
-    font = widget.font()
-    font.setPointSizeF(font.pointSizeF() * factor)
-    widget.setFont(font)
+from tracker.pipeline.events import Snapshot
 
 
 class Readout(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.fit, self.rate = plain_label(), plain_label()
-        self.fit.setToolTip("The time that the fitter took on this frame")
-        self.rate.setToolTip("Frames a second, as they arrive. Cameras slow down in dim light, whatever the fit time.")
-        self.plot = Plot("Fit time", ["fit_ms"])
-        self.plot.setToolTip("Fit time over the last 240 frames. Orange ticks mark keyframes.")
-        _enlarge(self.fit, 1.5)
+        self.fit, self.whole, self.rate = plain_label(size=1.4, bold=True), plain_label(), plain_label()
+        self.plot = Plot("", ["fit", "whole frame"], MILLISECONDS, " ms")
+        self.plot.tagged, self.plot.ticks = True, "keyframe"
+        self.plot.setAccessibleName("Fit time")
+        self.plot.setToolTip("On a keyframe, the aligner network checks the fit and teaches the fitter this face")
         grid = QGridLayout(self)
         grid.setContentsMargins(8, 4, 8, 2)
         grid.setVerticalSpacing(0)
-        for row, label in enumerate((self.fit, self.rate)):
-            label.setFixedSize(self.fit.fontMetrics().horizontalAdvance("fit 000.00 ms "), label.fontMetrics().height())
+        for row, (label, tip) in enumerate((
+            (self.fit, "The time that the fitter took on this face"),
+            (self.whole, "All the tracking of this frame: finding, fitting and measuring every face"),
+            (self.rate, "Frames a second, as they arrive. Cameras slow down in dim light, whatever the fit time."),
+        )):  # fmt: skip
+            label.setToolTip(tip)
+            label.setFixedSize(self.fontMetrics().horizontalAdvance("whole frame 000.00 ms"), label.sizeHint().height())
             grid.addWidget(label, row, 0)
-        grid.addWidget(self.plot, 0, 1, 2, 1)
+        grid.addWidget(self.plot, 0, 1, 3, 1)
         grid.setColumnStretch(1, 1)
 
-    def refresh(self, lane: LaneView | None, series: dict[str, np.ndarray], rate: str) -> None:
-        self.fit.setText(f"fit {lane.result.faces[0].fit_ms:.2f} ms" if lane and lane.result.faces else "no face")
+    def refresh(self, snapshot: Snapshot, series: dict[str, np.ndarray], person: int | None, rate: str) -> None:
+        lane, face = snapshot.lane, snapshot.face
+        self.fit.setText(f"fit {face.fit_ms:.2f} ms" if face else "no face" if lane else "getting ready")
+        self.whole.setText(f"whole frame {number(lane.result.track_ms, '{:.2f} ms')}" if lane and face else "")
         self.rate.setText(rate)
-        times = np.sort(series["fit_ms"][~np.isnan(series["fit_ms"])])
-        spread = (
-            f": median {times[len(times) // 2]:.2f} ms, 95th percentile {times[int(0.95 * len(times))]:.2f} ms"
-            if len(times)
-            else ""
-        )
-        self.plot.title = f"Fit time{spread}"
-        self.plot.show_series(series, ticks="keyframe")
+        self.plot.title = "Fit time"
+        if len(times := np.sort(series["fit"][~np.isnan(series["fit"])])):
+            self.plot.title += (
+                f": median {times[len(times) // 2]:.2f} ms, 95 % under {times[int(0.95 * len(times))]:.2f}"
+            )
+        self.plot.show_series(series, person)
 
 
 class Pixels(QWidget):
@@ -56,7 +55,7 @@ class Pixels(QWidget):
     def __init__(self, tip: str) -> None:
         super().__init__(toolTip=tip)
         self.pixels: np.ndarray | None = None
-        self.setMinimumSize(84, 96)
+        self.setMinimumSize(64, 72)
 
     def paintEvent(self, _: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -77,20 +76,27 @@ class Details(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        column, grid = QVBoxLayout(self), QGridLayout()
+        self.inside = QWidget()  # all that shows the fit's own pixels
+        column, grid = QVBoxLayout(page := QWidget()), QGridLayout(self.inside, verticalSpacing=1)
         self.pictures = [Pixels(tip) for _, tip in self.PICTURES]
         for place, ((name, _), picture) in enumerate(zip(self.PICTURES, self.pictures, strict=True)):
             grid.addWidget(picture, 0, place)
-            grid.addWidget(plain_label(name), 1, place, Qt.AlignmentFlag.AlignHCenter)
+            grid.addWidget(hint(name, wrap=False), 1, place, Qt.AlignmentFlag.AlignHCenter)
         grid.setRowStretch(0, 1)
-        self.learned = QProgressBar(format="Learned %v of %m views", toolTip="Keyframes in this face's personal model")
+        self.learned = QProgressBar(toolTip="Keyframes in this face's personal model")
         self.plots = [
-            Plot("Confidence", ["confidence"], (0, 1)),
-            Plot("Pose, ±45°", ["yaw", "pitch", "roll"], (-45, 45)),
-            Plot("Open", ["right eye", "left eye", "mouth"], (0, 1)),
+            Plot("Confidence", ["confidence"]),
+            Plot("Head", ["yaw", "pitch", "roll"], DEGREES, "°", signed=True),
+            Plot("Gaze", ["across", "down"], DEGREES, "°", signed=True),
+            Plot("Open", ["right eye", "left eye", "mouth"]),
         ]
-        column.addLayout(grid, 1)
-        column.addWidget(self.learned)
+        self.plots[0].tagged = True
+        QVBoxLayout(self).addWidget(scrolled(page))
+        for layout in (column, grid, self.layout()):
+            layout.setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
+        column.setSpacing(4)
+        grid.addWidget(self.learned, 2, 0, 1, len(self.pictures))
+        column.addWidget(self.inside, 1)
         for plot in self.plots:
             column.addWidget(plot, 1)
 
@@ -98,12 +104,13 @@ class Details(QWidget):
         for widget, pixels in zip(self.pictures, inside[:3] if inside else [None] * 3, strict=True):
             widget.pixels = None if pixels is None else np.ascontiguousarray(pixels[:, ::-1] if mirror else pixels)
             widget.update()
+        self.learned.setFormat("Learned %v of %m views" if inside else "No fit to show")
         self.learned.setMaximum(inside.capacity if inside else self.learned.maximum())
         self.learned.setValue(inside.learned if inside else 0)
 
-    def refresh(self, series: dict[str, np.ndarray]) -> None:
+    def refresh(self, series: dict[str, np.ndarray], person: int | None) -> None:
         for plot in self.plots:
-            plot.show_series(series)
+            plot.show_series(series, person)
 
 
 class Guide(QWidget):
@@ -111,14 +118,12 @@ class Guide(QWidget):
 
     def __init__(self, finish: QAction, cancel: QAction) -> None:
         super().__init__()
-        self.instruction = plain_label()
-        _enlarge(self.instruction, 1.4)
+        self.instruction = plain_label(size=1.4)
         self.bars = {name: QProgressBar(format=name, maximum=100, minimumWidth=60) for name in STEPS}
         top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
         top.addWidget(self.instruction, 1)
         for action in (finish, cancel):
-            top.addWidget(button := QPushButton(action.iconText(), toolTip=action.toolTip()))
-            button.clicked.connect(action.trigger)
+            top.addWidget(bound(QPushButton(), action))
         for bar in self.bars.values():
             bottom.addWidget(bar)
         column.addLayout(top)

@@ -2,14 +2,17 @@
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QRegion
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QStyle, QWidget
 
 from tracker.core.results import Face
 from tracker.gui.theme import STAGE
+from tracker.gui.widgets import Align, paint_tag, plate, resized
+from tracker.gui.words import counted
 from tracker.model.geometry import invert, transform
-from tracker.outputs.marks import marks
+from tracker.outputs.marks import Mark, marks
+from tracker.outputs.overlay import draw_net
 from tracker.pipeline.events import Snapshot
 from tracker.pipeline.lanes import LaneView
 
@@ -17,8 +20,9 @@ ZOOM_SPAN = 2.0  # face widths across the view's shorter side
 ZOOM_EASE = 0.15  # the share of the way to the face that the zoomed view moves in a frame
 WORTH_ENLARGING = 1.2  # a smaller gain in size does not repay the blur and the work
 BLOCKY_FROM = 4  # screen pixels a frame pixel, from which they are shown as the squares that they are
+ROUND_FROM = 4.5  # pixels; a smaller dot looks the same as a square, which Qt draws much faster
+SHADE, RECORDING = (0, 0, 0, 200), (200, 20, 20)  # behind labels
 INSET_SHARE, PAD = 0.24, 8
-Align = Qt.AlignmentFlag
 
 
 def grey_image(pixels: np.ndarray) -> QImage:
@@ -76,10 +80,12 @@ class PictureView(QWidget):
         self._snapshot: Snapshot | None = None
         self._lane: LaneView | None = None
         self._layers: frozenset[str] = frozenset()
+        self.note, self._id_font = "", resized(self.font(), 1.1, bold=True)
         self._buffers: list[np.ndarray | None] = [None] * 3
 
-    def show_lane(self, snapshot: Snapshot, lane: LaneView | None, layers: frozenset[str]) -> None:
-        self._snapshot, self._lane, self._layers = snapshot, lane, layers
+    def show_lane(self, snapshot: Snapshot, lane: LaneView | None, layers: frozenset[str], note: str) -> None:
+        """The `note` is written over the picture."""
+        self._snapshot, self._lane, self._layers, self.note = snapshot, lane, layers, note
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -93,25 +99,28 @@ class PictureView(QWidget):
             if not (snapshot := self._snapshot):
                 painter.fillRect(self.rect(), STAGE)
                 return
-            compared = len(snapshot.lanes) > 1  # their captions get a strip of their own, clear of the faces
-            self._paint_picture(painter, snapshot.picture, compared * (3 * self.fontMetrics().height() + 2 * PAD))
+            lane, compared = self._lane, len(snapshot.lanes) > 1
+            faces = lane.result.faces if lane else ()
+            drawn = [marks(face, self._layers) for face in faces]
+            strip = compared * (3 * self.fontMetrics().height() + PAD)  # for the captions, clear of the faces
+            self._paint_picture(painter, snapshot.picture, strip, [mark for own in drawn for mark in own])
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if lane := self._lane:
-                for face in lane.result.faces:
-                    self._paint_face(painter, face, snapshot.picture.shape, len(lane.result.faces) > 1)
-                if lane.inside and "inset" in self._layers:
-                    self._paint_inset(
-                        painter, lane.inside.seen, f"{lane.inside.face_width:.0f} px, ÷{lane.inside.factor}"
-                    )
-            if caption := caption_of(snapshot, lane):
-                self._label(painter, caption, Align.AlignLeft | Align.AlignTop)
+            for face, own in zip(faces, drawn, strict=True):
+                self._paint_face(painter, face, own)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            for face in faces if len(faces) > 1 or (self._layers and not compared) else ():
+                self._paint_id(painter, face, strip)
+            if lane and lane.inside and "inset" in self._layers:
+                self._paint_inset(painter, lane.inside.seen, f"{lane.inside.face_width:.0f} px, ÷{lane.inside.factor}")
+            if lane and compared:
+                self._paint_captions(painter, captions_of(lane), strip)
+            elif self.note:
+                self._label(painter, self.note, Align.AlignLeft | Align.AlignTop)
             if snapshot.recorded is not None:
                 minutes, seconds = divmod(int(snapshot.recorded), 60)
-                self._label(
-                    painter, f"● REC {minutes}:{seconds:02d}", Align.AlignRight | Align.AlignTop, QColor(200, 20, 20)
-                )
+                self._label(painter, f"● REC {minutes}:{seconds:02d}", Align.AlignRight | Align.AlignTop, RECORDING)
 
-    def _paint_picture(self, painter: QPainter, picture: np.ndarray, strip: int) -> None:
+    def _paint_picture(self, painter: QPainter, picture: np.ndarray, strip: int, drawn: list[Mark]) -> None:
         """OpenCV scales it to the screen's own pixels, several times faster than Qt would."""
         left, top, right, bottom, self.to_view = self._framing.crop(
             picture.shape, (self.width(), max(self.height() - strip, 1))
@@ -121,12 +130,16 @@ class PictureView(QWidget):
         if left < right and top < bottom:
             size = max(round((right - left) * scale * ratio), 1), max(round((bottom - top) * scale * ratio), 1)
             part = self._scaled(picture[top:bottom, left:right], size, blocky=scale >= BLOCKY_FROM)
-            image = QImage(part.data, *size, part.strides[0], QImage.Format.Format_RGB32)
-            image.setDevicePixelRatio(ratio)
             x = self.to_view[0, 0] * ((right if self._framing.mirror else left) - 0.5) + self.to_view[0, 2]
             corner = QPointF(
                 round(x * ratio) / ratio, round((scale * (top - 0.5) + self.to_view[1, 2]) * ratio) / ratio
             )
+            for mark in drawn:
+                if mark.net is not None:  # OpenCV draws thousands of lines at once
+                    to_part = ratio * self.to_view - ratio * np.array([[0, 0, corner.x()], [0, 0, corner.y()]])
+                    draw_net(part, to_part - (0, 0, 0.5), mark.net, mark.colour)
+            image = QImage(part.data, *size, part.strides[0], QImage.Format.Format_RGB32)
+            image.setDevicePixelRatio(ratio)
             covered = QRegion(QRectF(corner, image.deviceIndependentSize()).toRect().adjusted(1, 1, -1, -1))
         for border in QRegion(self.rect()) - covered:  # type: ignore[attr-defined]
             painter.fillRect(border, STAGE)
@@ -146,54 +159,67 @@ class PictureView(QWidget):
             part = buffers[2] = cv2.resize(part, size, buffers[2], interpolation=interpolation)
         return part
 
-    def _paint_face(self, painter: QPainter, face: Face, size: tuple[int, ...], named: bool) -> None:
-        unit = min(max(float(np.ptp(face.points[:, 0])) * self.to_view[1, 1] / 220, 0.55), 1.6)
-        for mark in marks(face, self._layers):
+    def _paint_face(self, painter: QPainter, face: Face, drawn: list[Mark]) -> None:
+        unit = min(max(face.box[2] * self.to_view[1, 1] / 220, 0.55), 1.6)
+        for mark in drawn:
             # Qt draws a line one pixel thick by a much faster path.
-            width = unit * mark.weight if mark.weight > 1 else 0
-            painter.setPen(
-                QPen(QColor(*mark.colour, 255 if mark.weight >= 1 else 150), width, c=Qt.PenCapStyle.RoundCap)
-            )
+            width = unit * mark.weight if mark.weight > 1 and not mark.hollow else 0
+            painter.setPen(QPen(QColor(*mark.colour), width, c=Qt.PenCapStyle.RoundCap))
             for line in mark.lines or []:
                 painter.drawPolyline([QPointF(x, y) for x, y in transform(self.to_view, line).tolist()])
-            if mark.dots is not None:
+            if mark.dots is not None and mark.hollow:
+                for x, y in transform(self.to_view, mark.dots).tolist():
+                    painter.drawEllipse(QPointF(x, y), *[unit * mark.weight / 2] * 2)
+            elif mark.dots is not None:
+                if width < ROUND_FROM:
+                    painter.setPen(QPen(QColor(*mark.colour), 0.8 * width))
                 painter.drawPointsNp(*transform(self.to_view, mark.dots).T.copy())
-        points = transform(self.to_view, face.points)
-        painter.setPen(QColor("white"))
-        if named:
-            painter.drawText(QPointF(*points.min(axis=0) - (0, 6)), str(face.id))
         if "numbers" in self._layers:
-            painter.save()
-            font = painter.font()
-            font.setPointSizeF(7)
-            painter.setFont(font)
-            for number, (x, y) in enumerate(points.tolist()):
+            painter.setPen(QColor("white"))
+            painter.setFont(resized(self.font(), 0.75))
+            for number, (x, y) in enumerate(transform(self.to_view, face.points).tolist()):
                 painter.drawText(QPointF(x + 3, y - 2), str(number))
-            painter.restore()
+            painter.setFont(self.font())
+
+    def _paint_id(self, painter: QPainter, face: Face, strip: int) -> None:
+        """Above the face, and inside the view while any of the face is."""
+        xs, ys = transform(self.to_view, face.points).T.tolist()
+        left, top, right, bottom = min(xs), min(ys), max(xs), max(ys)
+        if right > 0 and left < self.width() and bottom > strip and top < self.height():
+            painter.setFont(self._id_font)
+            above = top - 0.25 * (bottom - top) - painter.fontMetrics().height() - 2
+            paint_tag(painter, QPointF(max(left, 0), max(above, strip)), face.id, str(face.id))
+            painter.setFont(self.font())
+
+    def _paint_captions(self, painter: QPainter, captions: list[str], strip: int) -> None:
+        painter.fillRect(0, 0, self.width(), strip, STAGE)
+        painter.setPen(QColor("white"))
+        for place, text in enumerate(captions):
+            painter.setFont(resized(self.font(), 0.9 if place else 1, bold=not place))
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() - PAD)
+            painter.drawText(PAD // 2, (place + 1) * self.fontMetrics().height(), text)
+        painter.setFont(self.font())
 
     def _paint_inset(self, painter: QPainter, seen: np.ndarray, caption: str) -> None:
         seen = np.ascontiguousarray(seen[:, ::-1] if self._framing.mirror else seen)
         scale = INSET_SHARE * min(self.width(), self.height()) / max(seen.shape)
         width, height = round(seen.shape[1] * scale), round(seen.shape[0] * scale)
         bottom = self._label(painter, caption, Align.AlignRight | Align.AlignBottom).top() - 2
-        painter.drawImage(QRectF(self.width() - PAD - width, bottom - height, width, height), grey_image(seen))
+        image = grey_image(seen).convertToFormat(QImage.Format.Format_RGB32)  # which Qt enlarges much faster
+        painter.drawImage(QRectF(self.width() - PAD - width, bottom - height, width, height), image)
 
-    def _label(self, painter: QPainter, text: str, corner: Qt.AlignmentFlag, colour: QColor | None = None) -> QRectF:
-        flags = corner | Qt.TextFlag.TextWordWrap
-        box = painter.boundingRect(QRectF(self.rect()).adjusted(PAD + 5, PAD + 2, -PAD - 5, -PAD - 2), flags, text)
-        painter.fillRect(plate := box.adjusted(-5, -2, 5, 2), colour or QColor(0, 0, 0, 170))
-        painter.setPen(QColor("white"))
-        painter.drawText(box, flags, text)
-        return plate
+    def _label(self, painter: QPainter, text: str, corner: Qt.AlignmentFlag, colour: tuple[int, ...] = SHADE) -> QRect:
+        pixmap, room = plate(painter, text, colour, "white", self.width() - 2 * PAD), self.rect()
+        size = pixmap.deviceIndependentSize().toSize()
+        box = QStyle.alignedRect(Qt.LayoutDirection.LeftToRight, corner, size, room.adjusted(PAD, PAD, -PAD, -PAD))
+        painter.drawPixmap(box.topLeft(), pixmap)
+        return box
 
 
-def caption_of(snapshot: Snapshot, lane: LaneView | None) -> str:
-    if lane is None:
-        return "Getting ready to track. The first run compiles the fitters, which takes up to half a minute."
-    faces = lane.result.faces
-    if len(snapshot.lanes) == 1:
-        return "" if faces else "Looking for a face"
-    lines = [f"{lane.result.algorithm}, re-seeds: {lane.reseeds}"]
-    lines += [f"{faces[0].fit_ms:.2f} ms, iterations: {faces[0].iterations}" if faces else "no face"]
-    lines += [f"{lane.distance:.1f} % from the aligner's full-size result"] if lane.distance is not None else []
-    return "\n".join(lines)
+def captions_of(lane: LaneView) -> list[str]:
+    """In Compare. Each is short enough for a third of a small window."""
+    name, reseeds = lane.result.algorithm, counted(lane.reseeds, "re-seed")
+    if not (faces := lane.result.faces):
+        return [f"{name}  no face", reseeds]
+    distance = [f"{lane.distance:.1f} % from the aligner"] if lane.distance is not None else []
+    return [f"{name}  {faces[0].fit_ms:.2f} ms", f"{counted(faces[0].iterations, 'iteration')}, {reseeds}", *distance]

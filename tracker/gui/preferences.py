@@ -11,12 +11,13 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from tracker.core import limits
 from tracker.core.files import write_atomically, writing
 from tracker.core.settings import ALGORITHMS, DETECTOR_SUMMARIES, NETWORK, Settings
+from tracker.outputs.motion import VMC_SHAPES, Style
 from tracker.outputs.registry import SENDERS
 from tracker.sources.camera import BACKENDS, CameraMode, list_cameras
 
 VERSION = 1
 THEMES = ("system", "light", "dark")
-LAYERS = ("points", "contours", "mesh", "pupils", "axes", "numbers", "inset")
+LAYERS = ("points", "contours", "mesh", "dense", "pupils", "gaze", "axes", "numbers", "inset")
 MAX_SLIDER, RECENT = 30, 10
 
 
@@ -39,6 +40,10 @@ def _distinct(values: tuple[str, ...]) -> tuple[str, ...]:
     return values
 
 
+def _resting(values: tuple[float, ...] | None) -> tuple[float, ...] | None:
+    return Settings(resting_face=values).resting_face
+
+
 Algorithm = Annotated[str, _among(ALGORITHMS)]
 Pixels = Annotated[int, Field(ge=1, lt=10_000)]
 
@@ -55,10 +60,15 @@ class Preferences(BaseModel):
         "raf-interp",
         "aam-sic",
     )
-    layers: tuple[Annotated[str, _among(LAYERS)], ...] = ("points", "contours", "pupils", "inset")
+    layers: tuple[Annotated[str, _among(LAYERS)], ...] = ("points", "contours", "pupils", "gaze", "inset")
     mirror: bool = True
+    hidden: bool = False  # the picture is not shown
     zoom: bool = False
+    zoom_compared: bool = True  # side by side, whole frames would leave the faces too small
+    face: bool = True
+    head: bool = False
     details: bool = False
+    send: bool = False
     loop: bool = False
     theme: Annotated[str, _among(THEMES)] = "system"
     camera: Annotated[int, Field(ge=0, lt=1000)] = 0
@@ -68,6 +78,10 @@ class Preferences(BaseModel):
     camera_rate: Annotated[int, Field(ge=1, lt=1000)] = CameraMode.rate
     camera_backend: Annotated[str, _among(BACKENDS)] = CameraMode.backend
     targets: dict[str, str] = {name: sender.default_target() for name, sender in SENDERS.items()}  # stored flat
+    mirror_avatar: bool = Style.mirror
+    smoothing: Annotated[float, Field(ge=0, le=1)] = Style.smoothing
+    vmc_shapes: Annotated[str, _among(VMC_SHAPES)] = Style.vmc_shapes
+    resting_face: Annotated[tuple[float, ...] | None, AfterValidator(_resting)] = None  # of whoever is at the camera
     folder: str = Field(default_factory=lambda: str(platformdirs.user_videos_path() / "raftrack"))
     recent: tuple[str, ...] = ()  # files only: a stream's address may hold a password
     geometry: str = ""
@@ -81,6 +95,10 @@ class Preferences(BaseModel):
             detector=self.detector,
             max_faces=self.max_faces,
         )
+
+    @property
+    def style(self) -> Style:
+        return Style(mirror=self.mirror_avatar, smoothing=self.smoothing, vmc_shapes=self.vmc_shapes)
 
     @property
     def mode(self) -> CameraMode:

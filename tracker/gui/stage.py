@@ -3,19 +3,14 @@
 import math
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QStackedWidget, QVBoxLayout, QWidget
 
 from tracker.core.settings import ALGORITHMS
 from tracker.gui.picture import Framing, PictureView
+from tracker.gui.theme import STAGE
+from tracker.gui.widgets import bound, plain_label
 from tracker.pipeline.events import Snapshot
-
-
-def plain_label(text: str = "", wrap: bool = False) -> QLabel:
-    """File names and error messages must never be taken for HTML."""
-    label = QLabel(text, wordWrap=wrap)
-    label.setTextFormat(Qt.TextFormat.PlainText)
-    return label
 
 
 class Grid(QWidget):
@@ -34,6 +29,10 @@ class Grid(QWidget):
 
     def resizeEvent(self, _: QResizeEvent) -> None:
         self._lay_out()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), STAGE)
 
     def _lay_out(self) -> None:
         """With the number of columns that makes the pictures largest."""
@@ -54,18 +53,14 @@ class Stage(QStackedWidget):
     def __init__(self, offers: list[QAction]) -> None:
         super().__init__()
         self.framing = Framing()
-        self.grid, self.message = Grid(self.framing), plain_label(wrap=True)
+        self.grid, self.message = Grid(self.framing), plain_label(wrap=True, size=1.3)
         for view in self.grid.views:
             view.clicked.connect(self.clicked)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        font = self.message.font()
-        font.setPointSizeF(font.pointSizeF() * 1.3)
-        self.message.setFont(font)
         self._page, row = QWidget(), QHBoxLayout()
-        self.buttons = [QPushButton(offer.text(), toolTip=offer.toolTip()) for offer in offers]
+        self.buttons = [bound(QPushButton(offer.text()), offer) for offer in offers]
         row.addStretch()
-        for button, offer in zip(self.buttons, offers, strict=True):
-            button.clicked.connect(offer.trigger)
+        for button in self.buttons:
             row.addWidget(button)
         row.addStretch()
         column = QVBoxLayout(self._page)
@@ -76,18 +71,18 @@ class Stage(QStackedWidget):
         column.addStretch()
         self.addWidget(self._page)
         self.addWidget(self.grid)
-        self.setMinimumSize(320, 240)
+        self.setMinimumSize(320, 200)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def say(self, text: str) -> None:
         self.message.setText(text)
         self.setCurrentWidget(self._page)
 
-    def show_snapshot(self, snapshot: Snapshot, layers: frozenset[str], zoom: bool, paused: bool) -> None:
+    def show_snapshot(self, snapshot: Snapshot, layers: frozenset[str], zoom: bool, paused: bool, note: str) -> None:
         faces = [face for lane in (snapshot.lane, *snapshot.lanes) if lane for face in lane.result.faces]
         self.framing.follow(faces[0] if faces else None, zoom, at_once=paused)
         height, width = snapshot.picture.shape[:2]
         self.grid.arrange(len(snapshot.lanes) or 1, 1.0 if zoom else width / height)
         for view, lane in zip(self.grid.views, snapshot.lanes or [None], strict=False):
-            view.show_lane(snapshot, lane, layers)
+            view.show_lane(snapshot, lane, layers, note)
         self.setCurrentWidget(self.grid)

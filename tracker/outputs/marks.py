@@ -21,8 +21,8 @@ PEOPLE = SKY, ORANGE, GREEN, PINK, YELLOW, VERMILION, (160, 140, 255), (150, 220
 SEEN = 0.5  # the visibility under which a point is drawn as a grey ring, with no lines to it
 NOSE_MM = np.array([0.0, -5.0, -40.0])
 AXES_MM = NOSE_MM + 60.0 * np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, -1]])  # right, down, and ahead
-GAZE_MM = 90.0  # the length of a gaze's arrow
-BARBS = 0.22 * np.array([[[-0.87, 0.5], [-0.5, -0.87]], [[-0.87, -0.5], [0.5, -0.87]]])  # from an arrow's shaft
+GAZE_MM = 75.0  # the length of a gaze's arrow
+BARBS = 0.16 * np.array([[[-0.87, 0.5], [-0.5, -0.87]], [[-0.87, -0.5], [0.5, -0.87]]])  # from an arrow's shaft
 MASK_CENTRE, MASK_RADII = (0, -5, -10), (95, 100, 62)  # mm: the part of the dense head that is the face
 DEFAULT_LAYERS = frozenset({"contours", "points", "pupils", "axes"})
 
@@ -59,13 +59,18 @@ def marks(face: Face, layers: frozenset[str] = DEFAULT_LAYERS) -> list[Mark]:
     if "gaze" in layers:
         drawn.append(Mark(WHITE, 1, lines=_gaze_arrows(face)))
     for layer, colour, weight, part in (
-        ("points", own, 3.5, slice(IBUG_POINTS)),
-        ("pupils", WHITE, 3.5, slice(IBUG_POINTS, None)),
+        ("points", _paler(own), 3.5, slice(IBUG_POINTS)),
+        ("pupils", YELLOW, 3.5, slice(IBUG_POINTS, None)),
     ):
         if layer in layers:
             drawn += [Mark(GREY, weight, dots=points[part][~seen[part]], hollow=True)] * (not seen[part].all())
             drawn += [Mark(colour, weight, dots=points[part][seen[part]])] * bool(seen[part].any())
     return drawn
+
+
+def _paler(colour: Colour) -> Colour:
+    red, green, blue = ((part + 2 * 255) // 3 for part in colour)
+    return red, green, blue
 
 
 def _gaze_arrows(face: Face) -> list[np.ndarray]:

@@ -56,6 +56,6 @@ def _draw_id(picture: np.ndarray, face: Face, zoom: int) -> None:
     (width, height), _ = cv2.getTextSize(text, FONT, scale, thickness)
     left, top, _, tall = np.multiply(face.box, zoom)
     x = int(np.clip(left, pad, picture.shape[1] - width - pad))
-    y = int(np.clip(top - 0.15 * tall - 2 * pad, height + pad, picture.shape[0] - pad))
+    y = int(np.clip(top - 0.25 * tall - 2 * pad, height + pad, picture.shape[0] - pad))
     cv2.rectangle(picture, (x - pad, y - height - pad), (x + width + pad, y + pad), colour_of(face.id)[::-1], -1)
     cv2.putText(picture, text, (x, y), FONT, scale, (0, 0, 0), thickness, cv2.LINE_AA)

@@ -17,14 +17,17 @@ from typing import Concatenate, ParamSpec
 from tracker.core.errors import RaftrackError, SourceEndedError, SourceError, explained
 from tracker.core.settings import Settings
 from tracker.model.aam import Model
+from tracker.outputs.bust import warm_up_drawing
 from tracker.outputs.files.provenance import Provenance, provenance
 from tracker.outputs.files.recorder import Recorder
 from tracker.outputs.registry import SENDERS
 from tracker.pipeline.attachments import Attachments
+from tracker.pipeline.attendance import Attendance
 from tracker.pipeline.events import Event, NewSnapshot, Notice, Snapshot, State
 from tracker.pipeline.history import History
 from tracker.pipeline.lanes import Lanes
 from tracker.pipeline.playback import Playback
+from tracker.pipeline.review import Reviewer, result_beside
 from tracker.pipeline.warmup import warm_up
 from tracker.sources.address import Address
 from tracker.sources.camera import CameraMode
@@ -57,8 +60,10 @@ def queued(method: Callable[Concatenate["Session", P], None]) -> Callable[Concat
 class Session:
     def __init__(self, tell: Callable[[Event], None]) -> None:
         self.commands: SimpleQueue[Callable[[], None]] = SimpleQueue()
-        self.history = History()
+        self.history, self.attendance = History(), Attendance()
+        self._reviewer = Reviewer(tell, self.commands.put, self._start_anew)
         self._tell, self._attachments = tell, Attachments(tell)
+        self.live = self._attachments.live  # its `style` and `status` may be used from any thread
         self._options, self._state = Options(), State()
         self._wanted: tuple[Address, CameraMode] | None = None
         self._playback: Playback | None = None
@@ -67,6 +72,7 @@ class Session:
         self._trouble: str | None = None
         self._retry_at, self._shown_at = math.inf, 0.0
         self._running, self._ready, self._stale, self._unshown = True, False, False, False
+        self._drawable = False
         self._slot: list[Snapshot] = []
         self._lock, self._lookups = threading.Lock(), ThreadPoolExecutor(1, "look-up")
         self.warming = threading.Thread(target=self._warm_up, name="warm-up", daemon=True)
@@ -86,17 +92,26 @@ class Session:
 
     @queued
     def open(self, address: Address, mode: CameraMode) -> None:
-        self._wanted, self._trouble, self._lanes, self.history = (address, mode), None, None, History()
-        self._followed = None
+        self._wanted, self._trouble, self._lanes, self._followed = (address, mode), None, None, None
+        self._reviewer.offer(result_beside(address), asked=False)
         self._guarded(self._stop_recording)
         self._connect()
 
     @queued
+    def review(self, path: Path | None) -> None:
+        """Show a stored result of the open file, or else go back to tracking it."""
+        if path:
+            self._reviewer.offer(path, asked=True)
+        else:
+            self._reviewer.leave()
+
+    @queued
     def configure(self, options: Options) -> None:
         before, self._options, self._unshown = self._options, options, True
+        if (options.settings, options.model, options.compared) != (before.settings, before.model, before.compared):
+            self._reviewer.leave()
         if (options.model, options.compared) != (before.model, before.compared):
-            self._followed = self._lanes.followed if self._lanes else self._followed
-            self._lanes, self._stale = None, True
+            self._start_anew()
         elif self._lanes and options.settings != before.settings:
             self._lanes.configure(options.settings)
             self._stale = True
@@ -125,13 +140,24 @@ class Session:
 
     @queued
     def choose(self, x: float, y: float) -> None:
-        if self._lanes:
+        if review := self._reviewer.review:
+            review.choose(x, y)
+            self.history, self._stale = History(), True
+        elif self._lanes:
             self._lanes.choose(x, y)
             self._stale = True
 
     @queued
     def reset(self) -> None:
-        self._lanes, self._followed, self._stale = None, None, True
+        self._lanes, self._followed = None, None
+        self._reviewer.leave()
+        self._start_anew()
+
+    def _start_anew(self) -> None:
+        """The ids will be given out again, so nothing that was gathered under them is kept."""
+        self._followed, review = self._lanes.followed if self._lanes else self._followed, self._reviewer.review
+        self.history, self.attendance = History(), review.attendance if review else Attendance()
+        self._lanes, self._stale = None, True
 
     @queued
     def record(self, folder: Path | None) -> None:
@@ -161,10 +187,11 @@ class Session:
     def _warm_up(self) -> None:
         try:
             warm_up()
+            self.commands.put(self._become_ready)
+            warm_up_drawing()
+            self.commands.put(lambda: setattr(self, "_drawable", True))
         except Exception as error:
             self._tell(Notice(f"cannot track: {explained(error)}", error=True))
-        else:
-            self.commands.put(self._become_ready)
 
     def _become_ready(self) -> None:
         self._ready = True
@@ -174,10 +201,10 @@ class Session:
         while self._running:
             self._guarded(self._turn)
             self._report()
+        self._reviewer.leave()
         self._guarded(self._stop_recording)
         self._guarded(self._disconnect)
-        for name in SENDERS:
-            self._attachments.send(name, None)
+        self.live.close()
 
     def _guarded(self, work: Callable[[], None]) -> None:
         try:
@@ -191,10 +218,13 @@ class Session:
     def _turn(self) -> None:
         """Run one command, or else take the frame that is due."""
         playback, options = self._playback, self._options
-        held = (
-            playback and not self._ready and playback.current and not playback.source.live and playback.target is None
-        )
+        if playback and playback.current:
+            self._reviewer.attend(playback.source, playback.current)
+        waiting = not self._ready or self._reviewer.reading
+        held = waiting and playback and playback.current and not playback.source.live and playback.target is None
         wait = self._retry_at - perf_counter() if not playback else math.inf if held else playback.wait(options.speed)
+        if self._stale and not self._lanes:
+            self._process(fresh=False)  # or a file would play on without its first frame
         if wait == math.inf and playback and playback.current and self.commands.empty():
             if self._stale:
                 self._process(fresh=False)
@@ -234,6 +264,7 @@ class Session:
             return
         self._trouble = cause
         self.history.pause()
+        self.live.ease_out()
         if self._lanes:
             self._lanes.interrupt()
         if self._wanted and not self._wanted[0].path and not isinstance(error, SourceEndedError):
@@ -257,27 +288,36 @@ class Session:
     def _process(self, fresh: bool) -> None:
         """Track the current frame; again, with new settings, unless it is `fresh`."""
         self._stale, self._unshown, options = False, True, self._options
-        if self._ready and (playback := self._playback) and (frame := playback.current):
+        if not (self._ready and (playback := self._playback) and (frame := playback.current)):
+            return
+        if self._reviewer.attend(source := playback.source, frame):
+            return
+        if review := self._reviewer.review:
+            result = review.show(frame, self.history)
+        else:
             self._lanes = self._lanes or Lanes(options.settings, options.model, options.compared, self._followed)
-            result = self._lanes.track(playback.source, frame)
-            self.history.add(result, mark=not playback.source.live)
-            if fresh:
-                self._attachments.write(frame, result)
+            result = self._lanes.track(source, frame, may_doze=source.live and not self._attachments.recorder)
+            self.attendance.add(result, source.live, related=not source.unrelated)
+        self.history.add(result)
+        if fresh:
+            self.history.arrive()
+            self._attachments.write(frame, result)
 
     def _publish(self) -> None:
         if not (self._playback and (frame := self._playback.current)):
             return
         lanes, recorder, calibration = self._lanes, self._attachments.recorder, self._attachments.calibration
+        review = self._reviewer.review
         snapshot = Snapshot(
             frame.colour(),
             frame.number,
             frame.timestamp,
             self._playback.source.length,
-            lanes.views(self._options.render) if lanes else (),
+            lanes.views(self._options.render) if lanes else review.views if review else (),
             lanes.main if lanes else 0,
             recorder.seconds if recorder else None,
             None if calibration is None else (calibration.instruction, calibration.coverage),
-            lanes.followed if lanes else None,
+            lanes.followed if lanes else self._followed,
         )
         self._unshown, self._shown_at = False, perf_counter()
         self._report()
@@ -298,6 +338,10 @@ class Session:
             attachments.calibration is not None,
             tuple(attachments.senders),
             self._trouble,
+            self._drawable,
+            self._reviewer.stored,
+            self._reviewer.reading,
+            self._reviewer.review.described if self._reviewer.review else None,
         )
         if state != self._state:
             self._state = state
