@@ -32,7 +32,7 @@ def run_rival(name, videos, model, frames):
         "--python",
         "3.11",
         "--with",
-        f"{PACKAGES[name]},av,numpy",
+        f"{PACKAGES[name.removesuffix('-images')]},av,numpy",
     ]
     command += [Path(__file__).with_name("rival.py"), name, *videos, f"--model={model}", f"--frames={frames}"]
     done = subprocess.run(command, capture_output=True, text=True)

@@ -25,6 +25,11 @@ FAR_CAMERA = 1e5, 1e5, SIDE / 2, SIDE / 2  # a render's pose is from the line of
 BANDS = (0, 30, 60, 90)  # degrees of yaw
 
 
+def open_studio(data, work):
+    scan = replace(load_scan(data / "head"), solid=Solid(**np.load(work / "scan.npz")))
+    return Studio(shipped_head(), scan, Clutter([person.image for person in crops(data / "stills/validate")]))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -32,8 +37,7 @@ def main():
     options = parser.parse_args()
     common.prepare()
     people = crops(options.data / "stills/validate")
-    scan = replace(load_scan(options.data / "head"), solid=Solid(**np.load(options.work / "scan.npz")))
-    studio, rows = Studio(shipped_head(), scan, Clutter([person.image for person in people])), []
+    studio, rows = open_studio(options.data, options.work), []
     for number, person in enumerate(people):
         for picture, label in studio.entries(person, number):
             if label["kind"] == Kind.RENDERED:

@@ -3,24 +3,44 @@
 import argparse
 import json
 import time
+from functools import cache
 from itertools import islice
 
 import av
 import numpy as np
 
 
-def landmarker(model):
-    import mediapipe as mp
+def _task(model, mode):
     from mediapipe.tasks.python import BaseOptions, vision
 
     options = vision.FaceLandmarkerOptions(
-        BaseOptions(model_asset_path=model), vision.RunningMode.VIDEO, output_facial_transformation_matrixes=True
-    )
-    task = vision.FaceLandmarker.create_from_options(options)
+        BaseOptions(model_asset_path=model), vision.RunningMode[mode], output_face_blendshapes=True,
+        output_facial_transformation_matrixes=True,
+    )  # fmt: skip
+    return vision.FaceLandmarker.create_from_options(options)
+
+
+def landmarker(model):
+    import mediapipe as mp
+
+    task = _task(model, "VIDEO")
 
     def find(rgb, number):
         matrices = task.detect_for_video(mp.Image(mp.ImageFormat.SRGB, rgb), 33 * number).facial_transformation_matrixes
         return matrices[0].tolist() if matrices else None
+
+    return find
+
+
+@cache
+def landmarker_images(model):
+    import mediapipe as mp
+
+    task = _task(model, "IMAGE")
+
+    def find(rgb, _):
+        shapes = task.detect(mp.Image(mp.ImageFormat.SRGB, rgb)).face_blendshapes
+        return {shape.category_name: shape.score for shape in shapes[0]} if shapes else None
 
     return find
 
@@ -39,7 +59,7 @@ def dlib_hog(model):
     return lambda rgb, _: bool([predictor(rgb, box) for box in list(detector(rgb, 0))[:1]]) or None
 
 
-RIVALS = {"landmarker": landmarker, "facemesh": facemesh, "dlib": dlib_hog}
+RIVALS = {"landmarker": landmarker, "landmarker-images": landmarker_images, "facemesh": facemesh, "dlib": dlib_hog}
 
 
 def main():

@@ -52,7 +52,7 @@ def test_a_folders_videos_are_a_batch_and_the_rest_is_named(clip, astronaut, tmp
 def test_photographs_give_one_table_and_no_tracking(album, tmp_path):
     assert raftrack("track", album, "--out-dir", tmp_path).returncode == 0
     table = pd.read_csv(tmp_path / "album.csv")
-    assert (len(table.columns), table.file.tolist()) == (160, ['./=1+1, "a".png', "IMG_2.png", "IMG_3.png"])
+    assert (len(table.columns), table.file.tolist()) == (223, ['./=1+1, "a".png', "IMG_2.png", "IMG_3.png"])
     assert (table.face_id.tolist(), set(table.algorithm)) == ([0, 1, 2], {"network"})
     assert table.x_30[2] == pytest.approx(next(track(album / "IMG_3.png")).faces[0].points[30, 0], abs=1e-3)
     assert json.loads((tmp_path / "album.raftrack.json").read_text())["source"]["kind"] == "photographs"

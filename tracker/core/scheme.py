@@ -51,6 +51,10 @@ MIRRORED_EXPRESSIONS = [
 MIRRORED_AMOUNTS = np.r_[:IDENTITY_MODES, IDENTITY_MODES + np.array(MIRRORED_EXPRESSIONS)]
 
 
+def unsided(expression: str) -> str:
+    return expression.removesuffix("Left").removesuffix("Right")
+
+
 def eye_distance(points: np.ndarray) -> np.ndarray:
     """The outer eye-corner distance of (..., n, 2) points: the unit of every error figure."""
     return np.asarray(np.linalg.norm(points[..., 36, :] - points[..., 45, :], axis=-1))

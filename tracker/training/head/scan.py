@@ -11,11 +11,18 @@ from scipy.spatial import KDTree
 
 from tracker.core.head import Solid
 from tracker.core.rotations import rotation
-from tracker.core.scheme import EXPRESSIONS, IBUG_POINTS, LEFT_EYE, LEFT_PUPIL, POINTS, RIGHT_EYE, RIGHT_PUPIL
+from tracker.core.scheme import EXPRESSIONS, IBUG_POINTS, LEFT_EYE, LEFT_PUPIL, POINTS, RIGHT_EYE, RIGHT_PUPIL, unsided
 
 OUR_AXES = np.array([1, -1, -1], np.float32)
 SIDES = ("Right", "Left")  # the subject's
 GAZE = {"eyeLookDown": (0.5, 0), "eyeLookUp": (-0.4, 0), "eyeLookIn": (0, -0.55), "eyeLookOut": (0, 0.55)}  # radians
+# The scan's expressions are mild. These are enlarged until a weight of 1 is about as much as a real face can do.
+GAINS = {
+    "browDown": 1.8, "browInnerUp": 1.4, "browOuterUp": 1.3, "cheekPuff": 1.8, "cheekSquint": 1.8, "eyeSquint": 1.5,
+    "eyeWide": 1.3, "jawForward": 1.8, "jaw": 1.6, "mouthDimple": 1.4, "mouthFrown": 1.6, "mouthFunnel": 1.2,
+    "mouthLowerDown": 2.2, "mouthPress": 1.6, "mouthPucker": 2.2, "mouthRollLower": 1.2, "mouthRollUpper": 1.5,
+    "mouthShrugLower": 1.2, "mouthShrugUpper": 1.3, "mouthSmile": 1.2, "mouthStretch": 1.6,
+}  # fmt: skip
 STIFFNESS = 2e-5  # how soon a landmark's pull on the skin fades, in the graph Laplacian's own units
 
 
@@ -67,6 +74,7 @@ def load_scan(folder: Path) -> Scan:
         names, offsets = expression["names"].tolist(), expression["offsets_x20"]
         sources = [name.replace("_L", "Left").replace("_R", "Right") for name in names]
         named = [sum(o for o, s in zip(offsets, sources, strict=True) if s.startswith(n)) for n in EXPRESSIONS]
+        named = [GAINS.get(unsided(name), 1) * mode for name, mode in zip(EXPRESSIONS, named, strict=True)]
         modes = np.concatenate([identity["offsets_x20"], named]).astype(np.float32) * OUR_AXES / 20
     mean = mesh["neutral"] * OUR_AXES
     mean -= (mean[mesh["landmarks"]].min(axis=0) + mean[mesh["landmarks"]].max(axis=0)) / 2

@@ -20,7 +20,8 @@ from tracker.training.synthesis.patches import Patches
 # Each layer's channels, size and stride. None is padded, so the last ones see the whole patch as one cell.
 EYE_LAYERS = (32, 6, 3), (32, 3, 1), (64, 3, 2), (96, 3, 1), (128, 2, 1), (128, 1, 1)
 MOUTH_LAYERS = (32, 6, 3), (32, 3, 1), (64, 3, 2), (96, 3, 1), (96, 3, 1), (128, 2, 1), (128, 1, 1)
-POINTS, GAPS, PUPIL, ERRORS, SEEN, SHAPES, GAZE = 0.1, 0.08, 0.04, 0.05, 0.5, 5.0, 2.0  # weights in the loss
+POINTS, GAPS, PUPIL, ERRORS, SEEN, SHAPES, GAZE = 0.1, 0.1, 0.06, 0.05, 0.7, 16.0, 4.0  # weights in the loss
+USUAL_ODDS = -2.5  # of a blendshape, from which training starts
 JUDGED_FACES, JUDGED_WIDTHS = 500, (24.0, 96.0)
 
 
@@ -33,6 +34,7 @@ class CloseUp(nn.Sequential):
         units = (unit(before, *layer, padding=0) for before, layer in zip(inputs[:-1], layers, strict=True))
         super().__init__(*units, nn.Conv2d(inputs[-1], part.outputs, 1))
         nn.init.zeros_(self[-1].weight)
+        nn.init.constant_(self[-1].bias[parts.SHAPES :][: len(part.shapes)], USUAL_ODDS)
 
     def forward(self, patches: Tensor) -> Tensor:
         *hidden, last = self

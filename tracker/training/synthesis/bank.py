@@ -90,12 +90,14 @@ class Studio:
         """Of a photograph whose blendshapes are known, and which is calm and frontal enough to take others."""
         if photograph.expression is None or photograph.expression[MOUTHING].max() > CALM:
             return
-        random, (annotation, picture, known) = np.random.default_rng(number), self._upright(photograph)
-        if abs(annotation.yaw) < MAX_VARIED_YAW:
-            sitter = Sitter(self._scan, self.head, picture, known, annotation)
-            for _ in range(self._grimaces):
-                posture = draw_grimace(annotation.yaw, annotation.tilt, sitter.expression, random)
-                yield _entry(*self.rendered(sitter, annotation, posture, random), Kind.GRIMACING, number)
+        random, (sitter, annotation) = np.random.default_rng(number), self.seated(photograph)
+        for _ in range(self._grimaces if abs(annotation.yaw) < MAX_VARIED_YAW else 0):
+            posture = draw_grimace(annotation.yaw, annotation.tilt, sitter.expression, random)
+            yield _entry(*self.rendered(sitter, annotation, posture, random), Kind.GRIMACING, number)
+
+    def seated(self, photograph: Photograph) -> tuple[Sitter, Annotation]:
+        annotation, picture, known = self._upright(photograph)
+        return Sitter(self._scan, self.head, picture, known, annotation), annotation
 
     def _upright(self, photograph: Photograph) -> tuple[Annotation, np.ndarray, np.ndarray]:
         annotation = self._annotator.annotate(photograph.points, photograph.expression)

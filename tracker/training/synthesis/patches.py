@@ -17,8 +17,8 @@ VIEWS, CUTS = 48, 4  # in a batch, and the patches cut from each
 WIDTHS = 13.0, 120.0  # of the faces, in pixels
 LARGE_BIAS = 0.7  # the power of an even draw that places a width between them, on a log scale
 SHARES = {
-    Kind.MANUAL: 0.04, Kind.STUDIO: 0.05, Kind.FAIRFACE: 0.48, Kind.PROFILE: 0.015, Kind.RELABELLED: 0.015,
-    Kind.VARIED: 0.08, Kind.RENDERED: 0.08, Kind.GRIMACING: 0.24,
+    Kind.MANUAL: 0.04, Kind.STUDIO: 0.05, Kind.FAIRFACE: 0.46, Kind.PROFILE: 0.015, Kind.RELABELLED: 0.015,
+    Kind.VARIED: 0.06, Kind.RENDERED: 0.05, Kind.GRIMACING: 0.31,
 }  # fmt: skip
 MISPLACED = np.array([0.035, 0.04, 0.016, 0.018])  # the spread of a patch's log scale, angle, x and y
 FAR_OFF = 0.12  # the share of patches that are misplaced by three times as much

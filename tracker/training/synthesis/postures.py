@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from tracker.core.scheme import EXPRESSIONS
+from tracker.core.scheme import EXPRESSIONS, unsided
 from tracker.training.synthesis.render import Posture
 
 MAX_YAW, MAX_TILT = math.radians(100), math.radians(62)
@@ -31,7 +31,7 @@ ONE_SIDED = 0.15  # the share of grimaces
 BLINKING, WINKING, GLANCING = 0.1, 0.05, 0.4  # shares of renders
 UNCHANGED = 0.35  # the share of turned heads that keep the photograph's expression
 # Of the renders for the close-ups: times the usual chances, and the chances of 0, 1 and 2 single shapes in each half.
-GRIMACE_SHARE, GRIMACE_EYES, SINGLE_COUNTS = 0.4, 1.3, (0.25, 0.6, 0.15)
+GRIMACE_SHARE, GRIMACE_EYES, SINGLE_COUNTS = 0.3, 1.5, (0.12, 0.53, 0.35)
 SCREWED, DROOPING = 0.4, 0.08  # the shares of shut eyes that are screwed up, and of open ones that start to close
 MOUTH_SHAPES = [name for name in EXPRESSIONS if name.startswith(("mouth", "jaw", "nose", "cheekPuff"))]
 MOUTH_SHAPES += ["cheekPuff", "jawOpen", "jawForward", "mouthPucker", "mouthLeft", "mouthRight"]  # twice as often
@@ -58,7 +58,7 @@ def draw_grimace(yaw: float, tilt: float, own: np.ndarray, random: Generator) ->
     expression = _expression(own, random, GRIMACE_SHARE, GRIMACE_EYES)
     for names in (MOUTH_SHAPES, UPPER_SHAPES):
         for name in random.choice(names, random.choice(3, p=SINGLE_COUNTS)):
-            both = random.random() > 2 * ONE_SIDED and name.removesuffix("Left").removesuffix("Right")
+            both = random.random() > 2 * ONE_SIDED and unsided(name)
             chosen = _named(both if both and both not in ("jaw", "mouth") else name)
             expression = np.maximum(expression, chosen * random.uniform(0.25, 1))
     for side in ("Left", "Right"):

@@ -106,13 +106,13 @@ class Sitter:
         return Render(skin / (own + mirrored + rest) * light, (depths < FAR).astype(np.float32), shape, expression)
 
     def _with_lids_met(self, expression: np.ndarray) -> np.ndarray:
-        """With each new blink, or lids that would cross, set to just shut this person's eye."""
+        """With each whole blink, or lids that would cross, set to just shut this person's eye."""
         expression, modes = expression.copy(), self._scan.solid.modes[-len(EXPRESSIONS) :]
         for side, upper, lower in (("Right", UPPER_LIDS[:2], LOWER_LIDS[:2]), ("Left", UPPER_LIDS[2:], LOWER_LIDS[2:])):
             blink, (upper, lower) = EXPRESSIONS.index(f"eyeBlink{side}"), self._scan.landmarks[[upper, lower]]
             rates = (modes[:, lower, 1] - modes[:, upper, 1]).mean(axis=1)
             gap = (self._vertices[lower, 1] - self._vertices[upper, 1]).mean() + rates @ (expression - self.expression)
-            if gap < SHUT_GAP or expression[blink] != self.expression[blink]:
+            if gap < SHUT_GAP or expression[blink] == 1:
                 expression[blink] += (SHUT_GAP - gap) / rates[blink]
         return expression
 

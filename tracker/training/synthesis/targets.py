@@ -18,7 +18,7 @@ from tracker.training.synthesis.render import GAZING
 # The weight of a photograph's label, for the shapes that MediaPipe never moves, and for those that it hardly does.
 BLIND, BLIND_WEIGHT = np.char.startswith(EXPRESSIONS, [["cheek"], ["noseSneer"], ["jawForward"]]).any(axis=0), 0.04
 DIM = ["jawLeft", "jawRight", "mouthClose", "mouthFunnel", "mouthDimple", "mouthFrown", "mouthShrugUpper", "eyeWide"]
-DIM_WEIGHT = 0.3
+DIM_WEIGHT = 0.2
 OPAQUE, CLEAR = 0.42, 0.7  # the eyes' brightness against the cheeks': dark glasses below, none above, unknown between
 SIGHT_RISE = 0.075  # radians by which the line of sight is above the fitted eyeball's axis, as portraits show
 AT_LENS = 0.13  # radians from the lens, within which a studio's sitter is taken to look into it
