@@ -64,7 +64,7 @@ def correlation(found, true):
 
 def alone(sitter, annotation, shape, random):
     """A few amounts of one shape, as in a clip: under one light, while the head moves a little."""
-    pose, light = (annotation.yaw, annotation.tilt) + random.normal(0, TURN), random.integers(1000)
+    pose, light = random.normal((annotation.yaw, annotation.tilt), TURN), random.integers(1000)
     for amount in (np.arange(AMOUNTS) + random.random(AMOUNTS)) / AMOUNTS:
         expression = sitter.expression * ~(GAZING * GAZING[shape])
         expression[shape] = amount
@@ -112,7 +112,7 @@ def gaze_figures(studio, people, portraits):
     for sitter, annotation in people * GLANCES:
         posture = draw_grimace(annotation.yaw, annotation.tilt, sitter.expression, random)
         if (posture.expression != sitter.expression)[GAZING].any():  # else it has the photograph's eyes
-            yaw, tilt = (annotation.yaw, annotation.tilt) + random.normal(0, TURN)
+            yaw, tilt = random.normal((annotation.yaw, annotation.tilt), TURN)
             picture, label = studio.rendered(sitter, annotation, posture._replace(yaw=yaw, tilt=tilt), random)
             found.append(ours(picture)[1])
             true.append(sight_lines(yaw, tilt, label.amounts))
