@@ -42,8 +42,7 @@ def track(
     its frames are marked, and the error names them after the last frame.
     """
     tracker, address, damaged = Tracker(settings, model), Address.parse(source), list[Span]()
-    if not address.path:
-        warm_up()  # first, since a live source's frames would pile up meanwhile
+    warm_up()  # first, since a live source's frames would pile up meanwhile
     with address.open() as frames:
         for frame in frames:
             if frame.damage:

@@ -18,6 +18,7 @@ class Lookout:
     def __init__(self, finder: Finder) -> None:
         self.finder, self._search = finder, Search(finder)
         self._since = math.inf  # seconds since the last periodic search
+        self._empty = 0.0  # seconds of this shot in which nobody has been held
 
     def returning(self, step: Step, roster: Roster, found: list[Alignment]) -> list[Alignment]:
         """`found`, and the faces near where somebody has just been lost."""
@@ -31,6 +32,7 @@ class Lookout:
     def search(self, step: Step, roster: Roster, live: bool) -> list[Alignment]:
         """The faces that this frame's search finds, if one is due."""
         self._since, room = self._since + step.interval, roster.room(step)
+        self._empty = 0.0 if roster.held or step.cut else self._empty + step.interval
         if not (
             effort := self._effort_with_room(step, roster, live) if room or step.cut else self._effort_when_full(roster)
         ):
@@ -43,8 +45,9 @@ class Lookout:
 
     def _effort_with_room(self, step: Step, roster: Roster, live: bool) -> Effort | None:
         fresh = step.cut or self._since == math.inf
-        if not (fresh or self._since >= tuning.SEARCH_PERIOD):
-            return ROUTINE if not roster.held or self._search.has_movement else None
+        idle = live and self._empty > tuning.EAGER_TIME
+        if not (fresh or self._since >= (tuning.IDLE_PERIOD if idle else tuning.SEARCH_PERIOD)):
+            return ROUTINE if not idle and (not roster.held or self._search.has_movement) else None
         self._since = 0.0
         if not live and step.settings.max_faces > 1:
             return PATIENT
