@@ -6,7 +6,7 @@ import numpy as np
 
 from tracker.appearance.personal import PersonalModel
 from tracker.appearance.texture import Cutting
-from tracker.appearance.tuning import FIRST_RESIDUAL, HYSTERESIS, LEVEL_STEP, MAX_RESIDUAL, Tuning
+from tracker.appearance.tuning import FIRST_RESIDUAL, HYSTERESIS, LEVEL_STEP, MAX_RESIDUAL, RELAXING, Tuning
 from tracker.core.jit import kernel
 from tracker.core.limits import MAX_WORKING_WIDTH, MIN_WORKING_WIDTH
 from tracker.core.observation import USUAL_INTERVAL
@@ -22,10 +22,14 @@ def nearest_level(pixels: float) -> float:
 
 
 @kernel
-def _bend(mean: np.ndarray, placement: np.ndarray, before: np.ndarray, after: np.ndarray) -> None:
+def _bend(
+    mean: np.ndarray, placement: np.ndarray, before: np.ndarray, after: np.ndarray, anchor: np.ndarray, share: float
+) -> None:
+    """The mean shape takes up the move from `before` to `after`, once it has gone a `share` back to its anchor."""
     back = invert(placement)
     for i in range(len(before)):
         for axis in range(2):
+            mean[i, axis] += share * (anchor[i, axis] - mean[i, axis])
             mean[i, axis] += back[axis, 0] * (after[i, 0] - before[i, 0]) + back[axis, 1] * (after[i, 1] - before[i, 1])
 
 
@@ -61,7 +65,7 @@ class RegionFitter:
 
     def bend(self, points: np.ndarray) -> None:
         """Move the mesh's vertices to these frame points, whether or not the model's modes could."""
-        _bend(self.personal.basis.mean, self.placement, self.points, points)
+        _bend(self.personal.basis.mean, self.placement, self.points, points, self.personal.anchor, RELAXING)
         self.points = points
 
     def approach(self, points: np.ndarray) -> None:

@@ -12,6 +12,7 @@ HYSTERESIS = 0.75  # steps by which such a level, or a downscale factor, may be 
 FIRST_RESIDUAL = 0.2  # assumed before any fit
 MAX_RESIDUAL = 0.5  # the most that counts as noise, so that one bad frame does not blind the next fit
 LEAST_RESIDUAL = 0.002  # added to it, so that a perfect picture still has some jitter to divide by
+RELAXING = 0.5  # the share of its earlier bends that the mesh gives up at each new one, lest they drag the jaw
 DISTANT = 0.45  # of a calibrated model's width: it knows a smaller face better than the aligner, which only rescues it
 
 
@@ -20,7 +21,7 @@ class Tuning:
     # The solver
     working_width: float = 26  # pixels across the region that the fitter sees, if the source has them
     iterations: int = 7  # at most, in one fit
-    tolerance: float = 0.07  # working pixels; a smaller step ends the fit
+    tolerance: float = 0.09  # working pixels; a smaller step ends the fit
     hessian_lasts: int = 8  # fits; an old Hessian only slows a fit, and does not move its end
     noise: float = 0.05  # of a pixel, at least
     noise_gain: float = 2.2  # the share of the last residual that counts as noise too: a poor model leans on its priors
@@ -49,7 +50,7 @@ class Tuning:
     surprise: float = 3.0  # expected errors between the fit and the aligner, from which a keyframe pulls all the way
     group_surprise: float = 2.2  # expected errors from which it pulls the mouth, brows or eyes all the way
     novel_residual: float = 0.08  # growth of the residual that asks for a keyframe
-    novel_shape: float = 0.02  # change of shape that asks for a keyframe
+    novel_shape: float = 0.04  # change of shape that asks for a keyframe
     noise_ceiling: float = 0.15  # a residual above this always counts as growth, never as the camera's noise
     jitter: float = 0.5  # working pixels of movement, for each unit of residual, that may be only the fit's noise
 

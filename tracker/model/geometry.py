@@ -116,11 +116,3 @@ def mean_distance(first: np.ndarray, second: np.ndarray) -> float:
     for i in range(len(first)):
         total += np.sqrt((first[i, 0] - second[i, 0]) ** 2 + (first[i, 1] - second[i, 1]) ** 2)
     return total / len(first)
-
-
-@kernel
-def mean_shift(before: np.ndarray, after: np.ndarray) -> tuple[float, float]:
-    x = y = 0.0
-    for i in range(len(before)):
-        x, y = x + after[i, 0] - before[i, 0], y + after[i, 1] - before[i, 1]
-    return x / len(before), y / len(before)
