@@ -51,8 +51,9 @@ def main():
             paint(event),
             lags.setdefault((now := window.controller.snapshot).number, time.perf_counter() - now.timestamp),
         )
+        began = time.perf_counter()
         run(MEASURING)
-        share, last = (time.process_time() - cpu) / MEASURING, window.controller.snapshot
+        share, last = (time.process_time() - cpu) / (time.perf_counter() - began), window.controller.snapshot
         rate, late = (last.number - first.number) / (last.timestamp - first.timestamp), list(lags.values())
         print(f"{share:.1%} of one core at {rate:.1f} fps, in a window of {window.width()}×{window.height()}")
         painted = sum(number in lags for number in range(first.number + 1, last.number))

@@ -4,6 +4,7 @@ import io
 import math
 import shutil
 
+import cv2
 import numpy as np
 import pandas as pd
 import pytest
@@ -62,6 +63,16 @@ def test_a_finished_export_is_reviewed(window, user, clip):
     user.press("Ctrl+E")
     user.until(lambda: "Reviewing clip.csv" in window.reviewing.text())
     assert list(window.controller.session.attendance.marks) == [HELD] * 30
+
+
+@pytest.mark.parametrize("name", ["album", "album/a, b.png"])
+def test_photographs_are_reviewed_too(window, user, pair, portrait, tmp_path, name):
+    (tmp_path / "album").mkdir()
+    for file, picture in (("a, b.png", pair), ("c.png", portrait[0])):
+        cv2.imwrite(str(tmp_path / "album" / file), picture)
+    export(source := tmp_path / name, source.parent, "csv", Settings(max_faces=2))
+    user.paused_on(source)
+    assert (len(window.controller.snapshot.lane.result.faces), window.reviewing.isVisible()) == (2, True)
 
 
 def test_another_videos_result_is_refused(window, user, tracked, clip):

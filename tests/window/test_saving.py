@@ -43,6 +43,10 @@ def test_a_recording_has_a_row_for_each_frame(window, user, webcam, tmp_path, en
     table, replayed = pd.read_csv(table), list(track(movie))
     np.testing.assert_allclose(table[["frame", "timestamp"]], [(r.frame, r.timestamp) for r in replayed], atol=1e-4)
     assert table.x_30[0] == pytest.approx(replayed[0].faces[0].points[30, 0], abs=1)  # not mirrored
+    if ending == "stop":
+        user.paused_on(movie, 2)
+        assert user.face().points[30, 0] == table.x_30[1]
+        assert window.reviewing.text() == f"Reviewing {movie.stem}.csv: raf-interp, one face."
 
 
 @needs_posix

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from helpers import COMMAND, ROOT
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QPoint, QSize, QUrl
 
 from tracker.api import Settings
 from tracker.core.settings import ALGORITHM_SUMMARIES
@@ -100,6 +100,9 @@ def test_help_has_every_key_and_the_manual(window, user):
     assert len(listed) == sum(bool(action.shortcuts()) for action in window.menus.named.values())
     assert (all(listed.values()), listed["4"]) == (True, ALGORITHM_SUMMARIES["aam-po"])
     assert manual.toPlainText().startswith("The window")
+    user.choose("manual")
+    manual.setSource(QUrl("commands.md#the-csv"))
+    assert manual.cursorForPosition(QPoint(20, 8)).block().text() == "The CSV"
 
 
 @pytest.mark.parametrize(

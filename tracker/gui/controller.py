@@ -105,6 +105,8 @@ class Controller(QObject):
     def restore_defaults(self) -> None:
         """But a hidden picture stays hidden, as somebody may be watching."""
         self.comparing, self.speed, self._resting = False, 1.0, None
+        for name in self.state.sending:  # or they would go on to addresses that are no longer shown
+            self.send(name, False)
         self.apply(Preferences(recent=self.preferences.recent, hidden=self.preferences.hidden))
         self.notify("The default settings are back")
 

@@ -20,7 +20,7 @@ READINGS = {
     "roll": "How far the head tilts: above 0 to the person's left",
     "gaze across": "Where the eyes point, from the camera's axis: above 0 to the person's left",
     "gaze down": "Where the eyes point, from the camera's axis: above 0 down",
-    "blinks": "This person's blinks so far, and their rate while the eyes could be seen",
+    "blinks": "This person's blinks in all the frames tracked, and their rate while the eyes could be seen",
 }
 
 

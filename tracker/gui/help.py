@@ -1,5 +1,6 @@
 """The keys, from the actions themselves, and the manual."""
 
+import re
 from collections.abc import Iterable
 
 from PySide6.QtCore import QUrl
@@ -32,6 +33,7 @@ class Help(QDialog):
         for column in range(3):
             self.keys.resizeColumnToContents(column)
         self.manual.document().setDocumentMargin(14)
+        self.manual.sourceChanged.connect(self._go_to_heading)
         self.manual.setSource(QUrl.fromLocalFile(MANUAL))
         self.pages, buttons = QTabWidget(), QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.pages.addTab(self.keys, "&Keys")
@@ -45,3 +47,14 @@ class Help(QDialog):
         layout.addWidget(self.pages)
         layout.addWidget(buttons)
         self.resize(min(parent.width() - 30, 900), parent.height() - 50)
+
+    def _go_to_heading(self, url: QUrl) -> None:
+        """Qt makes no anchors of Markdown's headings."""
+        document = self.manual.document()
+        for block in map(document.findBlockByNumber, range(document.blockCount())):
+            anchor = re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-")
+            if block.blockFormat().headingLevel() and anchor == url.fragment():
+                self.manual.verticalScrollBar().setValue(
+                    round(document.documentLayout().blockBoundingRect(block).top())
+                )
+                break

@@ -124,7 +124,7 @@ class PeopleLanes(QWidget):
             (marks == BLINK, 4, middle - 2, QColor("black")),
         ):
             for left, width in self._timeline.stretches(flags, first):
-                painter.fillRect(left, top, min(width, 2) if colour == "black" else width, height, colour)
+                painter.fillRect(left, top, width, height, colour)
         parts = [counted(stay.frames, "frame")] + [counted(stay.blinks, "blink")] * bool(stay.watched)
         painter.setPen(theme.quiet())
         painter.drawText(QRectF(self._timeline.width() + 8, 0, 999, self.row), Align.AlignVCenter, ", ".join(parts))

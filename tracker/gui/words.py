@@ -50,7 +50,7 @@ def method(settings: Settings, model: Model | None = None) -> str:
 
 def review(reviewed: Reviewed, length: int | None) -> str:
     parts = [f"Reviewing {reviewed.path.name}" + (f": {method(reviewed.settings)}" if reviewed.settings else "")]
-    parts += [f"it ends at frame {reviewed.frames:,}"] * (reviewed.frames < (length or 0) - 1)
+    parts += [f"it ends at frame {reviewed.frames:,}"] * bool(length and abs(reviewed.frames - length) > 1)
     return "; ".join(parts + [reviewed.doubt] * bool(reviewed.doubt)) + "."
 
 
