@@ -1,5 +1,6 @@
 """Playing, stepping and seeking a file."""
 
+import subprocess
 import threading
 
 import numpy as np
@@ -11,6 +12,7 @@ from user import WAIT
 from tracker.api import track
 from tracker.gui.preferences import PreferenceFile
 from tracker.gui.window import Window
+from tracker.pipeline import compiler
 from tracker.pipeline import session as engine
 from tracker.pipeline.attendance import HELD, LOST
 
@@ -86,3 +88,16 @@ def test_dropped_files_open_and_become_recent(window, user, clip, tmp_path):
     window.menus.recent.aboutToShow.emit()
     assert (window.controller.preferences.recent, window.menus.recent.actions()[0].text()) == ((str(clip),), "clip.mp4")
     assert window.stage.message.textFormat() == Qt.TextFormat.PlainText
+
+
+def test_quitting_ends_a_first_runs_compiler(tmp_path, monkeypatch):
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(compiler, "is_compiled", lambda: False)
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda *given, **more: started.append(start(*given, **more)) or started[-1]
+    )
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    session = engine.Session(lambda _: None)
+    session.quit()
+    session.warming.join(20)
+    assert [process.returncode not in (None, 0) for process in started] == [True]

@@ -23,6 +23,7 @@ from tracker.outputs.files.recorder import Recorder
 from tracker.outputs.registry import SENDERS
 from tracker.pipeline.attachments import Attachments
 from tracker.pipeline.attendance import Attendance
+from tracker.pipeline.compiler import Compiler
 from tracker.pipeline.events import Event, NewSnapshot, Notice, Snapshot, State
 from tracker.pipeline.history import History
 from tracker.pipeline.lanes import Lanes
@@ -72,7 +73,7 @@ class Session:
         self._trouble: str | None = None
         self._retry_at, self._shown_at = math.inf, 0.0
         self._running, self._ready, self._stale, self._unshown = True, False, False, False
-        self._drawable = False
+        self._drawable, self._compiler = False, Compiler()
         self._slot: list[Snapshot] = []
         self._lock, self._lookups = threading.Lock(), ThreadPoolExecutor(1, "look-up")
         self.warming = threading.Thread(target=self._warm_up, name="warm-up", daemon=True)
@@ -86,6 +87,7 @@ class Session:
             return self._slot.pop() if self._slot else None
 
     def quit(self) -> None:
+        self._compiler.stop()
         self._lookups.shutdown(wait=False, cancel_futures=True)
         self.commands.put(lambda: setattr(self, "_running", False))
         self._thread.join(QUITTING)
@@ -185,6 +187,9 @@ class Session:
         self.with_attachments(lambda attachments: attachments.send(name, sender))
 
     def _warm_up(self) -> None:
+        self._compiler.wait()
+        if self._compiler.stopped:
+            return
         try:
             warm_up()
             self.commands.put(self._become_ready)
