@@ -16,7 +16,6 @@ from tracker.gui.picture import captions_of
 from tracker.gui.preferences import Preferences
 from tracker.model.geometry import transform
 from tracker.outputs.marks import marks
-from tracker.pipeline import lanes
 
 
 def test_without_a_camera_it_says_so_and_offers_the_demo(window, user, webcam, qtbot):
@@ -132,13 +131,10 @@ def test_a_camera_is_chosen_and_remembered_by_name(window, user, webcam, monkeyp
     assert [preferences.remembered_camera(p) for p in (window.controller.preferences, Preferences())] == [4, 1]
 
 
-def test_an_empty_room_is_searched_only_now_and_then(window, user, webcam, astronaut, monkeypatch):
-    searched, step = [], lanes.step
-    monkeypatch.setattr(lanes, "step", lambda *given: (searched.append(given[2].timestamp), step(*given))[1])
-    monkeypatch.setattr(lanes, "DOZE_AFTER", 0.0)
+def test_an_empty_room_is_said_to_be_searched_until_somebody_comes(window, user, webcam, astronaut):
     webcam.picture = 0 * astronaut
     window.controller.open_source(None)
-    user.until(lambda: len(searched) > 4)
-    assert (np.diff(searched[1:]).min() >= lanes.DOZE, window.stage.grid.views[0].note) == (True, "Looking for a face")
+    user.until(lambda: window.readout.fit.text() == "no face")
+    assert window.stage.grid.views[0].note == window.sidebar.face.head.absence == "Looking for a face"
     webcam.picture = astronaut
-    user.until(user.face)
+    user.until(lambda: user.face() and not window.stage.grid.views[0].note)

@@ -9,7 +9,6 @@ from tracker.appearance.inside import Inside
 from tracker.gui.picture import grey_image
 from tracker.gui.plot import DEGREES, MILLISECONDS, Plot
 from tracker.gui.widgets import bound, hint, plain_label, scrolled
-from tracker.gui.words import number
 from tracker.pipeline.calibration import STEPS
 from tracker.pipeline.events import Snapshot
 
@@ -39,7 +38,7 @@ class Readout(QWidget):
     def refresh(self, snapshot: Snapshot, series: dict[str, np.ndarray], person: int | None, rate: str) -> None:
         lane, face = snapshot.lane, snapshot.face
         self.fit.setText(f"fit {face.fit_ms:.2f} ms" if face else "no face" if lane else "getting ready")
-        self.whole.setText(f"whole frame {number(lane.result.track_ms, '{:.2f} ms')}" if lane and face else "")
+        self.whole.setText(f"whole frame {lane.result.track_ms:.2f} ms" if lane and face else "")
         self.rate.setText(rate)
         self.plot.title = "Fit time"
         if len(times := np.sort(series["fit"][~np.isnan(series["fit"])])):

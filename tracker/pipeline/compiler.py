@@ -1,11 +1,10 @@
-"""Compiling the kernels in a process of its own, as the compiler's 200 MB would otherwise stay with the window."""
+"""Compiling the kernels in a process of its own, as the compiler's memory would otherwise stay with the window."""
 
 import os
 import subprocess
 import sys
 from contextlib import suppress
 
-from tracker.outputs.bust import warm_up_drawing
 from tracker.pipeline.warmup import is_compiled, warm_up
 
 
@@ -34,4 +33,3 @@ class Compiler:
 
 if __name__ == "__main__":
     warm_up()
-    warm_up_drawing()

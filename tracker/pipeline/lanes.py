@@ -1,6 +1,5 @@
 """One tracker, or several side by side on the same frames."""
 
-import math
 from dataclasses import dataclass, replace
 
 from tracker.appearance.inside import Inside
@@ -13,9 +12,6 @@ from tracker.pipeline.loop import step
 from tracker.sources.base import Frame, Source
 from tracker.tracking.identities import Followed
 from tracker.tracking.tracker import Tracker
-
-DOZE_AFTER = 1.0  # seconds that a live source must show nobody, before most of its frames are passed over
-DOZE = 0.25  # seconds between the frames that are then searched
 
 
 @dataclass(frozen=True)
@@ -63,7 +59,6 @@ class Lanes:
     ) -> None:
         """All lanes begin together, so that they have the same start and the same model."""
         self._compared = compared
-        self._searched_at = math.inf
         self._lanes = [
             Lane(replace(settings, algorithm=name), model, followed) for name in compared or (settings.algorithm,)
         ]
@@ -79,31 +74,22 @@ class Lanes:
         return self._lanes[self.main].tracker.followed
 
     def configure(self, settings: Settings) -> None:
-        names, self._seen_at = self._compared or (settings.algorithm,), math.inf
+        names = self._compared or (settings.algorithm,)
         self.main = names.index(settings.algorithm) if settings.algorithm in names else 0
         for name, lane in zip((*names, NETWORK), self._all, strict=False):
             lane.tracker.settings = replace(settings, algorithm=name)
 
-    def track(self, source: Source, frame: Frame, may_doze: bool) -> Result:
-        now = frame.timestamp
-        if may_doze and now - self._seen_at > DOZE_AFTER and now - self._searched_at < DOZE:
-            for lane in self._all:
-                lane.result = replace(lane.result, frame=frame.number, timestamp=now, track_ms=math.nan)
-        else:
-            found = [lane.track(source, frame).faces for lane in self._all]
-            self._searched_at, self._seen_at = now, now if any(found) else min(self._seen_at, now)
-        return self._lanes[self.main].result
+    def track(self, source: Source, frame: Frame) -> Result:
+        return [lane.track(source, frame) for lane in self._all][self.main]
 
     def views(self, render: bool) -> tuple[LaneView, ...]:
         aligned = self._aligner.result if self._aligner else None
         return tuple(lane.view(render and place == self.main, aligned) for place, lane in enumerate(self._lanes))
 
     def interrupt(self) -> None:
-        self._seen_at = math.inf
         for lane in self._all:
             lane.interrupt()
 
     def choose(self, x: float, y: float) -> None:
         for lane in self._all:
             lane.tracker.choose(x, y)
-        self._seen_at = math.inf

@@ -301,7 +301,7 @@ class Session:
             result = review.show(frame, self.history)
         else:
             self._lanes = self._lanes or Lanes(options.settings, options.model, options.compared, self._followed)
-            result = self._lanes.track(source, frame, may_doze=source.live and not self._attachments.recorder)
+            result = self._lanes.track(source, frame)
             self.attendance.add(result, source.live, related=not source.unrelated)
         self.history.add(result)
         if fresh:
