@@ -109,8 +109,8 @@ def record(view: np.ndarray, width: float, random: Generator) -> np.ndarray:
     side, luck = len(view), random.random(7)
     if luck[0] < 0.16:
         view = cv2.GaussianBlur(view, (0, 0), random.uniform(0.3, 0.55 + width / 70))
-    elif luck[0] < 0.25:
-        length = width * random.uniform(0.04, 0.2)
+    elif luck[0] < 0.26:
+        length = width * (0.04 + 0.55 * random.random() ** 2.5)
         size = 2 * int(length / 2) + 3
         streak = np.zeros((size, size), np.uint8)
         reach = np.array([math.cos(luck[1] * math.pi), math.sin(luck[1] * math.pi)]) * length / 2
@@ -118,7 +118,7 @@ def record(view: np.ndarray, width: float, random: Generator) -> np.ndarray:
         cv2.line(streak, ends[0], ends[1], (255,), 1, cv2.LINE_AA, 4)
         streak = np.maximum(streak, streak[::-1, ::-1])
         view = cv2.filter2D(view, -1, (streak / streak.sum()).astype(np.float32))
-    elif luck[0] < 0.37:  # a webcam's sharpening
+    elif luck[0] < 0.38:  # a webcam's sharpening
         amount = random.uniform(0.3, 1.2)
         view = cv2.addWeighted(view, 1 + amount, cv2.GaussianBlur(view, (0, 0), 1), -amount, 0)
     knots = int(random.integers(2, 7))
