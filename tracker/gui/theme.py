@@ -62,9 +62,10 @@ def quiet() -> QColor:
 
 
 def ink(colour: Colour) -> QColor:
-    """For thin lines and text, which a pale colour would lose on white."""
+    """For thin lines and text, which would be lost if pale on white, or deep on black."""
     own = QColor(*colour)
-    return own if is_dark() else QColor.fromHslF(own.hueF(), own.hslSaturationF(), min(own.lightnessF(), 0.36))
+    lightness = max(own.lightnessF(), 0.42) if is_dark() else min(own.lightnessF(), 0.36)
+    return QColor.fromHslF(own.hueF(), own.hslSaturationF(), lightness)
 
 
 def glyph(name: str) -> QIcon:
