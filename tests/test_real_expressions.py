@@ -41,7 +41,8 @@ def test_a_wide_open_mouth_shuts_no_eye():
 
 @pytest.mark.parametrize(
     ("clip", "numbers"),
-    [("older_man_glasses_speech", [40]), ("webcam_man_backlit", [20, 80]), ("man_glasses_closeup_winks", range(123, 129))],
+    [("older_man_glasses_speech", [40]), ("webcam_man_backlit", [20, 80]),
+     ("man_glasses_closeup_winks", range(123, 129))],
 )  # fmt: skip
 def test_shut_eyes_read_shut_and_are_drawn_shut(clip, numbers):
     faces = tracked(clip, 130)

@@ -12,8 +12,8 @@ from user import WAIT
 from tracker.api import track
 from tracker.gui.preferences import PreferenceFile
 from tracker.gui.window import Window
-from tracker.pipeline import compiler
 from tracker.pipeline import session as engine
+from tracker.pipeline import warmup
 from tracker.pipeline.attendance import HELD, LOST
 
 
@@ -92,7 +92,7 @@ def test_dropped_files_open_and_become_recent(window, user, clip, tmp_path):
 
 def test_quitting_ends_a_first_runs_compiler(tmp_path, monkeypatch):
     started, start = [], subprocess.Popen
-    monkeypatch.setattr(compiler, "is_compiled", lambda: False)
+    monkeypatch.setattr(warmup, "is_compiled", lambda: False)
     monkeypatch.setattr(
         subprocess, "Popen", lambda *given, **more: started.append(start(*given, **more)) or started[-1]
     )
@@ -100,4 +100,4 @@ def test_quitting_ends_a_first_runs_compiler(tmp_path, monkeypatch):
     session = engine.Session(lambda _: None)
     session.quit()
     session.warming.join(20)
-    assert [process.returncode not in (None, 0) for process in started] == [True]
+    assert {process.returncode not in (None, 0) for process in started} == {True}

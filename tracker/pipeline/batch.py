@@ -28,6 +28,7 @@ import cv2
 from tracker.core.errors import SourceError, explained
 from tracker.outputs.registry import FORMATS
 from tracker.pipeline.job import Job, Outcome, run_job
+from tracker.pipeline.warmup import Compiler
 from tracker.sources.address import Address
 from tracker.sources.folders import contents_of
 
@@ -89,6 +90,7 @@ def _in_processes(
     jobs: Sequence[Job], processes: int, progress: BatchProgress, stop: threading.Event
 ) -> Iterator[tuple[int, Outcome]]:
     """This process works through jobs too, on a thread, while the others are still starting."""
+    Compiler().wait()  # once, and not in each of them
     context = multiprocessing.get_context("spawn")
     shared = context.RawArray("q", 1 + 2 * len(jobs))
     # Long files first, so that no process is left alone with one at the end.

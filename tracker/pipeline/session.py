@@ -23,13 +23,12 @@ from tracker.outputs.files.recorder import Recorder
 from tracker.outputs.registry import SENDERS
 from tracker.pipeline.attachments import Attachments
 from tracker.pipeline.attendance import Attendance
-from tracker.pipeline.compiler import Compiler
 from tracker.pipeline.events import Event, NewSnapshot, Notice, Snapshot, State
 from tracker.pipeline.history import History
 from tracker.pipeline.lanes import Lanes
 from tracker.pipeline.playback import Playback
 from tracker.pipeline.review import Reviewer, result_beside
-from tracker.pipeline.warmup import warm_up
+from tracker.pipeline.warmup import Compiler, warm_up
 from tracker.sources.address import Address
 from tracker.sources.camera import CameraMode
 from tracker.tracking.identities import Followed

@@ -1,0 +1,77 @@
+"""A made-up face's way through tracking, in stages that share few kernels and so can be compiled side by side."""
+
+import sys
+from collections.abc import Iterable
+
+import numpy as np
+
+from tracker.analysis.analyser import Analyser
+from tracker.appearance.region import Region
+from tracker.appearance.tuning import FACE
+from tracker.core.observation import Alignment, Observation, Reading, Step
+from tracker.core.scheme import EXPRESSIONS, MIRRORED_AMOUNTS, POINTS
+from tracker.core.settings import Settings
+from tracker.detection.finder import shipped_finder
+from tracker.fitting.fitters import FITTERS
+from tracker.model.file import shipped_model
+from tracker.model.geometry import mean_distance, similarity, transform
+from tracker.networks.closeups import shipped_closeups
+from tracker.tracking.aam_source import GROUPS
+from tracker.tracking.filter import PointFilter
+from tracker.tracking.track import Track
+from tracker.tracking.tracker import Tracker
+
+SIDE = 96
+
+
+def run_stages(numbers: Iterable[int]) -> None:
+    step, face = _made_up()
+    for number in numbers:
+        STAGES[number](step, face)
+
+
+def run_track() -> None:
+    """For the few kernels that join the stages."""
+    (step, face), track = _made_up(), Track(shipped_model(), shipped_closeups())
+    track.start(step, face)
+    track.follow(step, shipped_finder(), lambda *_: True)
+
+
+def _made_up() -> tuple[Step, Alignment]:
+    frame, placement = np.random.default_rng(0).integers(0, 255, (SIDE, SIDE), np.uint8), similarity(60, 0, 48, 48)
+    points, ones = transform(placement, shipped_model().mesh.reference), np.ones(POINTS)
+    amounts = np.zeros(len(MIRRORED_AMOUNTS))
+    return Step(frame, Settings()), Alignment(
+        points, placement, ones, ones, 0.1, 9, -9, 0.0, 0.0, amounts, frame, placement
+    )
+
+
+def _fit(step: Step, face: Alignment) -> None:
+    region = Region(shipped_model(), FACE, True, GROUPS)
+    region.place(face.points)
+    region.prepare(FITTERS[step.settings.algorithm])
+    for _ in range(FACE.exemplars + 1):
+        region.correct(step, face.points, 1.0, face.visible, clear=True)
+    region.steer(region.fit(step).points)
+
+
+def _measure(step: Step, face: Alignment) -> None:
+    parts = np.ones(3)
+    reading = Reading(face.points, face.errors, parts, parts, parts, np.zeros(len(EXPRESSIONS)), np.zeros((3, 2)))
+    seen = Observation(face.points, face.placement, face.errors, None, face, reading, "", True, True, 0.0, 0, 0.0)
+    Analyser().measure(0, PointFilter(face.points).update(seen, step.interval), step)
+
+
+def _find_and_read(step: Step, face: Alignment) -> None:
+    Tracker().update(step.frame)
+    mean_distance(face.points, face.points)
+    network = step._replace(settings=Settings(algorithm="network"))
+    Track(shipped_model(), shipped_closeups()).start(
+        network, shipped_finder().aligner.align(step.frame, face.placement)
+    )
+
+
+STAGES = _measure, _fit, _find_and_read  # on two cores, the middle one is as long as the others together
+
+if __name__ == "__main__":
+    run_stages(map(int, sys.argv[1:]))
