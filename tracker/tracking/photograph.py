@@ -22,10 +22,19 @@ def measure_photograph(
 ) -> tuple[Face, ...]:
     """The `chosen` face first, and then the largest."""
     most, faces = step.settings.max_faces, list[Face]()
-    first = [chosen] if chosen else []
-    found = islice(
-        Search(finder).faces(step.frame, [one.placement for one in first], EXHAUSTIVE), most + tuning.RUNNERS_UP
-    )
+    first, found = [chosen] if chosen else [], list[Alignment]()
+
+    def more(count: int, least_width: float = 0) -> list[Alignment]:
+        return list(
+            islice(
+                Search(finder).faces(step.frame, [one.placement for one in first + found], EXHAUSTIVE, least_width),
+                count,
+            )
+        )
+
+    found += more(most - len(first))
+    if found and len(first + found) == most:  # they come only roughly by size; the fine levels need no scan for that
+        found += more(tuning.RUNNERS_UP, min(one.width for one in found))
     for rough in (first + sorted(found, key=lambda alignment: -alignment.width))[:most]:
         started = perf_counter()
         seen = NetworkSource(closeups).start(step, finder.aligner.averaged(step.frame, rough.placement, len(VIEWS)))
