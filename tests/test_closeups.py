@@ -116,7 +116,9 @@ def test_a_part_that_flickers_into_sight_stays_absent():
     legibility = Legibility()
 
     def legible(seen):
-        return legibility.update(Reading(None, None, np.full(3, seen), None, np.full(3, 0.005), None, None), 1 / 30)[0]
+        return legibility.update(
+            Reading(None, None, np.full(3, seen), np.ones(3), np.full(3, 0.005), None, None), 1 / 30
+        )[0]
 
     assert [legible(seen) for seen in (0.7, 0.2, 0.7, 0.95, 0.3, 1.0, 1.0, 1.0)] == [1, 0, 0, 0, 0, 0, 0, 1]
 
@@ -128,7 +130,7 @@ def test_open_eyes_count_as_open_from_the_first_frame_however_narrow_they_are(ga
     values = [openness.update(np.full(3, gap), ALL_LEGIBLE, 1 / rate)[0] for _ in range(3 * rate)]
     assert (min(values) > 0.5, values[-1] > 0.9) == (True, True)
     right, left, _ = openness.update(np.array([0.01, gap, 0]), ALL_LEGIBLE, 1 / rate)
-    assert (right, left > 0.9) == (0, True)
+    assert (right < 0.05, left > 0.9) == (True, True)
 
 
 def test_a_sleepers_eyes_stay_shut():

@@ -4,7 +4,7 @@ from tracker.analysis.confidence import confidence
 from tracker.analysis.expression import Expression
 from tracker.analysis.gaze import gaze
 from tracker.analysis.legibility import Legibility
-from tracker.analysis.openness import Openness
+from tracker.analysis.openness import Openness, gaps_of
 from tracker.analysis.pose import PoseEstimator
 from tracker.core.blendshapes import Blendshapes
 from tracker.core.observation import Observation, Step
@@ -20,7 +20,8 @@ class Analyser:
 
     def measure(self, number: int, observation: Observation, step: Step) -> Face:
         reading, interval, camera = observation.reading, step.interval, step.settings.camera(*step.frame.shape)
-        right, left, mouth = self._openness.update(reading.gaps, self._legibility.update(reading, interval), interval)
+        legible = self._legibility.update(reading, interval)
+        right, left, mouth = self._openness.update(gaps_of(observation), legible, interval)
         shapes, sight = self._expression.update(reading, (right, left, mouth), interval)
         return Face(
             id=number,

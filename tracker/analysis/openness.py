@@ -5,10 +5,12 @@ import math
 import numpy as np
 
 from tracker.core.jit import inner, kernel
+from tracker.core.observation import Observation
+from tracker.networks import parts
 
 EYE_OPEN = 0.05  # the gap between open lids, until the person shows otherwise
 HALF_OPEN, HALF_SHARE = 0.03, 0.72  # the gap that reads 0.5 on anybody, or this share of a narrow eye's open gap
-SHUT_SHARE = 0.45  # of that gap, which reads 0: the lids' points never quite meet
+SHUT_SHARE = 0.6  # of that gap, which reads 0: the lids' points never quite meet
 LEAST_EYE_OPEN = 0.026  # the least gap that can be a person's open one, so that a sleeper's eyes never come to be
 EYE_QUANTILE = 0.6  # the person's open gap is the one that this share of the time stays under
 EYE_PACE = 0.006  # face widths a second at which that is sought: it settles in seconds, and a blink does not move it
@@ -17,6 +19,19 @@ HEAD_START = 0.17  # seconds added to those seen, so that the first frames do no
 MOUTH_SHUT, MOUTH_OPEN = 0.02, 0.16  # gaps between the lips, until the person shows less or more
 LIP_MARGIN = 0.008  # above the person's least gap, which still counts as shut
 MOUTH_TIME = 0.15  # seconds in which all but 1/e of a new least or greatest gap is taken up
+
+
+def gaps_of(observation: Observation) -> np.ndarray:
+    """As they are read; but the lips' as it is drawn, which is steadier, unless the fitter runs bare and is far off."""
+    reading = observation.reading
+    return _gaps(observation.points, observation.placement, reading.gaps, reading.gap_errors)
+
+
+@kernel
+def _gaps(points: np.ndarray, placement: np.ndarray, read: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    gaps, drawn = read.copy(), parts.gap(parts.MOUTH, points, placement)
+    gaps[2] = min(max(drawn, read[2] - 2 * errors[2]), read[2] + 2 * errors[2])
+    return gaps
 
 
 class Openness:

@@ -101,10 +101,8 @@ def _decode(
         reading.shapes[shape] = (before * reading.shapes[shape] + seen * value) / (before + seen + 1e-30)
     for k, i in enumerate(part.points):
         at = parts.SHAPES + len(part.shapes) + 3 * k
-        x, y = (
-            parts.POINT_SCALE * outputs[at] + part.flip * lean[i, 0],
-            parts.POINT_SCALE * outputs[at + 1] + lean[i, 1],
-        )
+        x = parts.POINT_SCALE * outputs[at] + part.flip * lean[i, 0]
+        y = parts.POINT_SCALE * outputs[at + 1] + lean[i, 1]
         reading.errors[i] = math.exp(outputs[at + 2] + parts.USUAL_LOG_ERROR)
         for axis in range(2):
             reading.points[i, axis] = patch[axis, 0] * x + patch[axis, 1] * y + patch[axis, 2]

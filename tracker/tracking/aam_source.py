@@ -14,7 +14,7 @@ from tracker.detection.finder import in_view
 from tracker.fitting.fitters import FITTERS
 from tracker.model.aam import Model
 from tracker.model.file import shipped_model
-from tracker.model.geometry import compose, fit_similarity, invert, mean_distance, scale_of
+from tracker.model.geometry import compose, fit_similarity, invert, mean_distance
 from tracker.networks.closeups import CloseUps, Reader
 from tracker.tracking import tuning
 from tracker.tracking.keyframes import KeyframePolicy
@@ -48,7 +48,7 @@ class AamSource:
         points = scheme.with_pupils(face.points)
         reading = self._reader.read(step.frame, points, placement)
         if self._policy:
-            points = steered(points, reading, scale_of(placement))
+            points = steered(points, reading, placement)
             region.steer(points[: len(face.points)])
         observation = _observed(step, face, points, placement, last.alignment, reading, seconds)
         residual, found = face.fit.residual, in_view(step.frame, placement)

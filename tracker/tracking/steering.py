@@ -4,28 +4,31 @@ import numpy as np
 
 from tracker.core.jit import inner, kernel
 from tracker.core.observation import Alignment, Reading
-from tracker.networks.parts import PARTS
+from tracker.model.geometry import scale_of
+from tracker.networks.parts import PARTS, gap
 from tracker.tracking import tuning
 
+UPPER_SHARE = 0.75  # of a change in an eye's gap, which is the upper lid's
 
-def steered(points: np.ndarray, reading: Reading, width: float) -> np.ndarray:
-    """A fit's points, of a face `width` pixels wide. Where the face is as a whole stays the fit's to say."""
-    return _steered(points, *reading[:3], width, tuning.FIT_ERROR, tuning.STEERING_SURPRISE, True)
+
+def steered(points: np.ndarray, reading: Reading, placement: np.ndarray) -> np.ndarray:
+    """A fit's points. Where the face is as a whole stays the fit's to say."""
+    return _steered(points, placement, *reading[:5], tuning.FIT_ERROR, tuning.STEERING_SURPRISE, True)
 
 
 def refined(alignment: Alignment, reading: Reading) -> np.ndarray:
     """The aligner's points. The close-ups are as good a judge of where the face is, so here they may move it."""
     error = tuning.ALIGNER_ERROR * alignment.error
-    return _steered(alignment.points, *reading[:3], alignment.width, error, tuning.STEERING_SURPRISE, False)
+    return _steered(alignment.points, alignment.placement, *reading[:5], error, tuning.STEERING_SURPRISE, False)
 
 
 @kernel
 def _steered(
-    points: np.ndarray, read: np.ndarray, errors: np.ndarray, seen: np.ndarray, width: float, own_error: float,
-    surprise: float, in_place: bool
+    points: np.ndarray, placement: np.ndarray, read: np.ndarray, errors: np.ndarray, seen: np.ndarray,
+    gaps: np.ndarray, gap_errors: np.ndarray, own_error: float, surprise: float, in_place: bool,
 ) -> np.ndarray:  # fmt: skip
     """Each point goes as far as the two errors' sizes warrant. A part that is far off has moved, and goes further."""
-    result, offsets = points.copy(), _offsets(points, read, errors, seen, in_place)
+    result, offsets, width = points.copy(), _offsets(points, read, errors, seen, in_place), scale_of(placement)
     for number in range(len(PARTS)):
         part, squares = PARTS[number], 0.0
         for i in part.points:
@@ -34,6 +37,13 @@ def _steered(
             variance = own_error**2 + surprise * (offsets[i, 0] ** 2 + offsets[i, 1] ** 2 + squares) / 2 / width**2
             for axis in range(2):
                 result[i, axis] += seen[number] * variance / (variance + errors[i] ** 2) * offsets[i, axis]
+    for eye in range(2):  # the gap between two lids is read better than either's place, and must be drawn as read
+        part, left = PARTS[eye], gaps[eye] - gap(PARTS[eye], result, placement)
+        change = seen[eye] * left**3 / (left**2 + gap_errors[eye] ** 2)
+        for k in range(len(part.upper)):
+            for axis in range(2):
+                result[part.upper[k], axis] -= UPPER_SHARE * change * placement[axis, 1]
+                result[part.lower[k], axis] += (1 - UPPER_SHARE) * change * placement[axis, 1]
     return result
 
 

@@ -89,6 +89,8 @@ def glare(view: np.ndarray, texture: np.ndarray, points: np.ndarray, width: floa
     view[:] = cv2.convertScaleAbs(
         view + stencil(view.shape, *rims) * shine * pattern * (level * random.uniform(0.1, 0.8))
     )
+    veil = stencil(view.shape, *rims) * np.float32(0.7 * random.random() ** 1.5)
+    view[:] = cv2.blendLinear(np.full_like(view, min(level * random.uniform(0.8, 1.3), 255)), view, veil, 1 - veil)
     thickness, shade = max(1, round(width * random.uniform(0.005, 0.03))), (2 * level * random.random() ** 3,)
     cv2.polylines(view, [fixed(rim) for rim in rims], True, shade, thickness, cv2.LINE_AA, SUBPIXEL_BITS)
 

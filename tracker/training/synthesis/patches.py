@@ -22,8 +22,8 @@ SHARES = {
 }  # fmt: skip
 MISPLACED = np.array([0.035, 0.04, 0.016, 0.018])  # the spread of a patch's log scale, angle, x and y
 FAR_OFF = 0.12  # the share of patches that are misplaced by three times as much
-GLASSES = 0.15  # the share of eyes that are given glasses
-NARROW, SHUT = 0.03, 0.018  # face widths between the lids: under the first no gaze shows
+GLASSES = 0.2  # the share of eyes that are given glasses
+NARROW = 0.028  # face widths between the lids, under which no gaze shows
 MOST_RARITY = 8.0
 UNCOVERED = 0.45, 0.85  # the shares of a part's edge in sight, between which it comes to count as seen
 TURNED_AWAY = 0.25, 0.5  # likewise, where the head itself hides it
@@ -48,14 +48,14 @@ class Patches:
         self._edge = np.r_[part.upper, part.lower]
         shapes = faces.labels["shape"]
         mirrored = shapes[:, scheme.MIRROR] * np.array([-1, 1], np.float32)
-        self._gaps = np.ravel([(one[:, part.lower, 1] - one[:, part.upper, 1]).mean(1) for one in (shapes, mirrored)])
-        # Strong expressions and shut eyes are rare among photographs, and are drawn more often.
+        self._gaps = np.array([(one[:, part.lower, 1] - one[:, part.upper, 1]).mean(1) for one in (shapes, mirrored)])
+        # Strong expressions and narrow eyes are rare among photographs, and are drawn more often.
         own, photographed = targets.shapes[:, part.shapes], faces.labels["kind"] == Kind.FAIRFACE
         own = (own - own[photographed].mean(axis=0)) / (own[photographed].std(axis=0) + 0.03)
         rarity = np.where(photographed, np.minimum(0.5 + np.square(own).mean(axis=1) * 1.5, MOST_RARITY), 1)
         rarity *= 0.3 + targets.sharpness  # a webcam's face is sharper than most, whose labels are worse too
         if part is not MOUTH:
-            rarity *= 1 + (self._gaps.reshape(2, -1).min(axis=0) < SHUT)
+            rarity *= 1 + 1.5 * (self._gaps.min(axis=0) < NARROW)
         self._cumulative = drawing_weights(faces, SHARES, rarity).cumsum()[:-1]
 
     def batch(self, random: Generator) -> tuple[np.ndarray, PatchTruth]:
@@ -82,7 +82,7 @@ class Patches:
         if part is not MOUTH and seen:
             seen *= targets.unshaded[number]
         shapes = np.array(scheme.MIRRORED_EXPRESSIONS)[part.shapes] if mirrored else part.shapes
-        gazing = part is not MOUTH and self._gaps[number + mirrored * len(self.faces.labels)] > NARROW
+        gazing = part is not MOUTH and self._gaps[int(mirrored), number] > NARROW
         gaze, rows, true = targets.gaze[number, int(mirrored)] * flip, [], placed(part, view.points, face)
         same = view.visible[part.points], seen, targets.shapes[number, shapes], targets.shape_weights[number, shapes]
         for _ in range(CUTS):
