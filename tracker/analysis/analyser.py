@@ -38,7 +38,7 @@ class Analyser:
             visible=observation.alignment.visible.copy(),
             errors=observation.alignment.errors.copy(),
             blendshapes=Blendshapes(shapes, step.settings.resting_face),
-            gaze=gaze(sight, observation.points, camera, right, left),
+            gaze=gaze(sight, observation.points, camera),
             identity=self._pose.identity,
             camera=camera,
         )

@@ -18,11 +18,13 @@ TOGETHER = np.vectorize(EXPRESSIONS.index)(
     [("eyeLookInLeft", "eyeLookOutRight"), ("eyeLookOutLeft", "eyeLookInRight")]
     + [(f"{name}Left", f"{name}Right") for name in ("browDown", "browOuterUp", "eyeLookDown", "eyeLookUp")]
 )
-APART, LEAST_APART = 0.3, 0.35  # and the share of a difference that is always kept
+APART, SIGHT_APART = 0.3, 0.35  # the second is of the two eyes' unit vectors
+LEAST_APART = 0.3  # the share of a difference that is always kept
 # What the labels give a calm face that looks ahead, which is taken off.
 RESTING = 0.3 * np.char.startswith(EXPRESSIONS, "eyeSquint") + 0.15 * np.char.startswith(EXPRESSIONS, "eyeLookDown")
 BLINKS = EXPRESSIONS.index("eyeBlinkRight"), EXPRESSIONS.index("eyeBlinkLeft")
 BLINK_RANGE = 0.08, 0.68  # what the labels give an open eye and a shut one
+OPEN_ENOUGH = 0.3  # of an eye's openness, under which it shows no gaze
 UNMEASURED = np.isin(EXPRESSIONS, BLENDSHAPES, invert=True)
 
 
@@ -34,17 +36,15 @@ class Expression:
         self, reading: Reading, openness: tuple[float, float, float], interval: float
     ) -> tuple[np.ndarray, np.ndarray]:
         """The shapes in the order of `EXPRESSIONS`, and the eyes' `sight`. `openness` is NaN for an illegible part."""
-        errors = reading.gap_errors
-        return _update(
-            reading.shapes, reading.sight, errors, openness, interval, self._shapes, self._sight
-        ), self._sight
+        return _update(reading.shapes, reading.sight, reading.gap_errors, openness, interval, self._shapes, self._sight)
 
 
 @kernel
 def _update(
     shapes: np.ndarray, sight: np.ndarray, errors: np.ndarray, openness: tuple[float, float, float], interval: float,
     steady: np.ndarray, steady_sight: np.ndarray,
-) -> np.ndarray:  # fmt: skip
+) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
+    together = np.empty((2, 2))
     result, least_gain = np.full(len(shapes), np.nan), 1 - math.exp(-interval / SETTLING_TIME)
     for part in range(3):
         if openness[part] >= 0:
@@ -53,16 +53,18 @@ def _update(
     for i in range(len(result)):
         steady[i], result[i] = result[i], math.nan if UNMEASURED[i] else (result[i] - RESTING[i]) / (1 - RESTING[i])
     for pair in range(len(TOGETHER)):
-        _draw_together(result, TOGETHER[pair, 0], TOGETHER[pair, 1])
+        _draw_together(result, TOGETHER[pair, 0], TOGETHER[pair, 1], APART)
     for eye in range(2):
         read = (result[BLINKS[eye]] - BLINK_RANGE[0]) / (BLINK_RANGE[1] - BLINK_RANGE[0])
         result[BLINKS[eye]] = (read + 1 - openness[eye]) / 2  # the openness knows how narrow this person's eyes are
         for axis in range(2):
             followed = _followed(steady_sight[eye, axis], sight[eye, axis], SIGHT_NOISE * errors[eye], least_gain)
-            steady_sight[eye, axis] = followed if openness[eye] >= 0 else math.nan
+            steady_sight[eye, axis] = together[eye, axis] = followed if openness[eye] >= OPEN_ENOUGH else math.nan
+    for axis in range(2):
+        _draw_together(together.ravel(), axis, 2 + axis, SIGHT_APART)
     for i in range(len(result)):
         result[i] = 0.0 if result[i] < 0 else 1.0 if result[i] > 1 else result[i]  # NaN stays
-    return result
+    return result, together
 
 
 @inner
@@ -73,8 +75,8 @@ def _followed(shown: float, read: float, noise: float, least_gain: float) -> flo
 
 
 @inner
-def _draw_together(values: np.ndarray, one: int, other: int) -> None:
+def _draw_together(values: np.ndarray, one: int, other: int, apart: float) -> None:
     difference = values[one] - values[other]
     if not math.isnan(difference):
-        noise = difference * (1 - LEAST_APART) / (1 + (difference / APART) ** 4)
+        noise = difference * (1 - LEAST_APART) / (1 + (difference / apart) ** 4)
         values[one], values[other] = values[one] - noise / 2, values[other] + noise / 2

@@ -10,23 +10,21 @@ from tracker.core.rotations import toward
 from tracker.core.scheme import RIGHT_PUPIL
 from tracker.core.settings import Camera
 
-OPEN_ENOUGH = 0.3  # of an eye's openness, under which it shows no gaze
-WIDEST = 0.99  # the sine of the greatest angle from the line of sight
+WIDEST = 0.95  # the sine of the greatest angle from the line of sight at which a gaze can be told
 
 
-def gaze(sight: np.ndarray, points: np.ndarray, camera: Camera, right_open: float, left_open: float) -> Gaze:
-    """`sight` is a `Reading`'s."""
-    return Gaze(*_directions(sight, points, camera, (right_open, left_open)))
+def gaze(sight: np.ndarray, points: np.ndarray, camera: Camera) -> Gaze:
+    """`sight` is as in a `Reading`, with NaN for an eye that shows none."""
+    return Gaze(*_directions(sight, points, camera))
 
 
 @kernel
-def _directions(sight: np.ndarray, points: np.ndarray, camera: Camera, openness: tuple[float, float]) -> tuple:
+def _directions(sight: np.ndarray, points: np.ndarray, camera: Camera) -> tuple:
     """A close-up sees an eye along its own line of sight, which is the camera's axis only in the frame's middle."""
     result = np.full((2, 3), np.nan)
     for eye in range(2):
-        if openness[eye] >= OPEN_ENOUGH:
-            shrink = min(WIDEST / (math.hypot(sight[eye, 0], sight[eye, 1]) + 1e-9), 1)
-            x, y, (column, row) = shrink * sight[eye, 0], shrink * sight[eye, 1], points[RIGHT_PUPIL + eye]
+        x, y, column, row = sight[eye, 0], sight[eye, 1], points[RIGHT_PUPIL + eye, 0], points[RIGHT_PUPIL + eye, 1]
+        if math.hypot(x, y) < WIDEST:
             turn = toward((column - camera[2]) / camera[0], (row - camera[3]) / camera[1], 1.0)
             for axis in range(3):
                 result[eye, axis] = turn[axis, 0] * x + turn[axis, 1] * y - turn[axis, 2] * math.sqrt(1 - x * x - y * y)

@@ -26,7 +26,7 @@ HELD_OUT = 50  # one photograph in this many, with all that is made from it, is 
 COVERED, MASKED = 0.12, 0.02  # shares of views with a hand or an object in front of the face, and with a mask
 OPAQUE = 0.25  # the share of glasses
 MADE_UP = 0.28  # the share of views with other lips
-SWOLLEN, WHISKERED = 0.55, 0.35  # the shares of those whose lips are fuller, and that get whiskers
+SWOLLEN, WHISKERED = 0.6, 0.45  # the shares of those whose lips are fuller, and that get whiskers
 MAX_MADE_UP_YAW = 0.7  # radians; beyond it the lips' points no longer outline them
 FROM_PICTURE = invert(TO_PICTURE)
 
@@ -76,10 +76,10 @@ class Faces:
     def plain(
         self, number: int, placement: np.ndarray, side: int, mirrored: bool = False, random: Generator | None = None
     ) -> FaceView:
-        """One face at an affine `placement`, as a perfect camera sees it. With `random`, it may get another mouth."""
+        """One face at an affine `placement`, as a perfect camera sees it. With `random`, it gets another mouth."""
         picture, label = self.pictures[number], self.labels[number]
         shape = label["shape"].astype(float)
-        if random and random.random() < MADE_UP and abs(label["yaw"]) < MAX_MADE_UP_YAW:
+        if random and abs(label["yaw"]) < MAX_MADE_UP_YAW:
             picture, shape = _made_up(picture, shape, random)
         sign, order, amounts = (-1, MIRROR, MIRRORED_AMOUNTS) if mirrored else (1, slice(None), slice(None))
         placement = placement * (sign, 1, 1)
@@ -96,17 +96,19 @@ class Faces:
         random: Generator,
         surround: bool = False,
         person: tuple[int, bool] | None = None,
-        made_up: bool = True,
+        made_up: float = MADE_UP,
         glasses: bool = False,
     ) -> FaceView:
         """Any face, through a poor camera. With `surround`, clutter fills the view beyond the head.
 
-        `person` asks for one face, mirrored or not. It may get other lips if `made_up`, and gets `glasses` if asked.
+        `person` asks for one face, mirrored or not. `made_up` is its chance of other lips.
         """
         stretch, width = math.exp(random.normal(0, 0.025)), scale_of(placement)
         distortion = np.array([[stretch, random.normal(0, 0.012), 0], [0, 1 / stretch, 0]])
         number, mirrored = person or (self.draw(random), random.random() < 0.5)
-        face = self.plain(number, compose(placement, distortion), side, mirrored, random if made_up else None)
+        face = self.plain(
+            number, compose(placement, distortion), side, mirrored, random if random.random() < made_up else None
+        )
         picture, luck = face.picture, random.random()
         if surround:
             mask: np.ndarray = np.zeros((side, side), np.float32)

@@ -37,7 +37,7 @@ class Pairs:
                 face, crop, side = layout(max(usual * math.exp(random.normal(0, WIDTH_CHANGE)), 10), TRACKED, random)
                 crops.append(
                     standard_crop(
-                        self._faces.view(face, side, random, person=(number, mirrored), made_up=False).picture, crop
+                        self._faces.view(face, side, random, person=(number, mirrored), made_up=0).picture, crop
                     )
                 )
         return np.array(crops)[:, None]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from scipy.stats import rankdata
 
 from tracker.core import scheme
 from tracker.model.geometry import compose, invert, similarity, transform
@@ -22,6 +23,7 @@ SHARES = {
 }  # fmt: skip
 MISPLACED = np.array([0.035, 0.04, 0.016, 0.018])  # the spread of a patch's log scale, angle, x and y
 FAR_OFF = 0.12  # the share of patches that are misplaced by three times as much
+MADE_UP = 0.4  # the share of mouths that are given other lips
 GLASSES = 0.2  # the share of eyes that are given glasses
 NARROW = 0.028  # face widths between the lids, under which no gaze shows
 MOST_RARITY = 8.0
@@ -54,7 +56,10 @@ class Patches:
         own = (own - own[photographed].mean(axis=0)) / (own[photographed].std(axis=0) + 0.03)
         rarity = np.where(photographed, np.minimum(0.5 + np.square(own).mean(axis=1) * 1.5, MOST_RARITY), 1)
         rarity *= 0.3 + targets.sharpness  # a webcam's face is sharper than most, whose labels are worse too
-        if part is not MOUTH:
+        if part is MOUTH:  # full lips are the ones that pass for an open mouth
+            fullness = (shapes[:, [62, 57], 1] - shapes[:, [51, 66], 1]).sum(axis=1)
+            rarity *= 0.6 + 2 * (rankdata(fullness) / len(fullness)) ** 4
+        else:
             rarity *= 1 + 1.5 * (self._gaps.min(axis=0) < NARROW)
         self._cumulative = drawing_weights(faces, SHARES, rarity).cumsum()[:-1]
 
@@ -76,7 +81,9 @@ class Patches:
         middle = (label["shape"][order[part.anchors]].mean(axis=0) * flip + (0, part.drop)) @ face[:, :2].T
         face[:, 2] = side / 2 - random.random(2) - middle
         glasses = part is not MOUTH and random.random() < GLASSES
-        view = self.faces.view(face, side, random, person=(number, mirrored), made_up=part is MOUTH, glasses=glasses)
+        view = self.faces.view(
+            face, side, random, person=(number, mirrored), made_up=MADE_UP * (part is MOUTH), glasses=glasses
+        )
         facing = float(label["visible"][order[self._edge]].mean())
         seen = _ramp(view.visible[self._edge].mean() / (facing + 1e-3), *UNCOVERED) * _ramp(facing, *TURNED_AWAY)
         if part is not MOUTH and seen:
