@@ -116,9 +116,8 @@ def test_a_part_that_flickers_into_sight_stays_absent():
     legibility = Legibility()
 
     def legible(seen):
-        return legibility.update(
-            Reading(None, None, np.full(3, seen), np.ones(3), np.full(3, 0.005), None, None), 1 / 30
-        )[0]
+        reading = Reading(None, None, np.full(3, seen), np.ones(3), np.full(3, 0.005), None, None)
+        return legibility.update(reading, 0.0, 1 / 30)[0]
 
     assert [legible(seen) for seen in (0.7, 0.2, 0.7, 0.95, 0.3, 1.0, 1.0, 1.0)] == [1, 0, 0, 0, 0, 0, 0, 1]
 

@@ -20,7 +20,7 @@ class Analyser:
 
     def measure(self, number: int, observation: Observation, step: Step) -> Face:
         reading, interval, camera = observation.reading, step.interval, step.settings.camera(*step.frame.shape)
-        legible = self._legibility.update(reading, interval)
+        legible = self._legibility.update(reading, observation.alignment.yaw, interval)
         right, left, mouth = self._openness.update(gaps_of(observation), legible, interval)
         shapes, sight = self._expression.update(reading, (right, left, mouth), interval)
         return Face(

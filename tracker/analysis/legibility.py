@@ -1,4 +1,9 @@
-"""Which of a face's parts can be told: the right eye, the left eye and the mouth. The others get no values."""
+"""Which of a face's parts can be told: the right eye, the left eye and the mouth. The others get no values.
+
+Errors are those that the close-ups expect of a part's gap, in face widths.
+"""
+
+import math
 
 import numpy as np
 
@@ -6,37 +11,35 @@ from tracker.analysis.openness import HALF_OPEN
 from tracker.core.jit import kernel
 from tracker.core.observation import Reading
 
-HIDDEN, CLEAR = (
-    0.5,
-    0.9,
-)  # chances of being seen: under the first a part is lost at once, and it returns over the second
+HIDDEN, CLEAR = 0.5, 0.9  # chances of being seen: under the first a part is lost, and it returns over the second
 CLEAR_TIME = 0.09  # seconds for which it must be clear before it returns, so that dark glasses never flicker
-MOST_ERRORS = 0.0135, 0.0135, 0.05  # of each gap, in face widths, from which it is too small, dark or blurred to tell
-DOUBTFUL = 0.0095  # that error from which an eye counts only while it is clearly open, so that noise is no blink
-ERROR_TIME = 0.25  # seconds over which that error is averaged: it is high for a moment in the middle of a blink
+MOST_ERRORS = 0.0135, 0.0135, 0.05  # from which each part is too small, dark or blurred to tell
+ERROR_TIME = 0.25  # seconds over which an error is averaged: it is high for a moment in the middle of a blink
+PROFILE_ERROR = 0.009  # that is forgiven in full profile, where it is mostly that of the labels
+DOUBTFUL = 0.009  # the error from which an eye counts only while it is surely open, so that noise is no blink
+SURELY_SEEN = 0.98  # the chance that it then needs: dark glasses on a small face leave some doubt
 
 
 class Legibility:
     def __init__(self) -> None:
-        self._waits, self._errors = np.zeros(3), np.full(3, np.inf)  # seconds until each may return; mean gap errors
+        self._waits, self._errors = np.zeros(3), np.full(3, np.inf)  # seconds until each may return; mean errors
 
-    def update(self, reading: Reading, interval: float) -> np.ndarray:
+    def update(self, reading: Reading, yaw: float, interval: float) -> np.ndarray:
         """(3,) of bool."""
-        return _legible(reading.seen, reading.gaps, reading.gap_errors, interval, self._waits, self._errors)
+        return _legible(reading.seen, reading.gaps, reading.gap_errors, yaw, interval, self._waits, self._errors)
 
 
 @kernel
 def _legible(
-    seen: np.ndarray, gaps: np.ndarray, now: np.ndarray, interval: float, waits: np.ndarray, errors: np.ndarray
-) -> np.ndarray:
-    legible = np.empty(3, np.bool_)
+    seen: np.ndarray, gaps: np.ndarray, now: np.ndarray, yaw: float, interval: float, waits: np.ndarray,
+    errors: np.ndarray,
+) -> np.ndarray:  # fmt: skip
+    legible, gain = np.empty(3, np.bool_), 1 - math.exp(-interval / ERROR_TIME)
     for part in range(3):
-        if errors[part] < np.inf and now[part] < np.inf:
-            errors[part] += (now[part] - errors[part]) * (1 - np.exp(-interval / ERROR_TIME))
-        else:
-            errors[part] = now[part]
+        errors[part] = errors[part] + gain * (now[part] - errors[part]) if errors[part] < np.inf else now[part]
         waits[part] = CLEAR_TIME if seen[part] < (CLEAR if waits[part] > 0 else HIDDEN) else waits[part] - interval
-        legible[part] = waits[part] <= 0 and errors[part] < MOST_ERRORS[part]
-        if part < 2 and errors[part] > DOUBTFUL:
-            legible[part] &= gaps[part] - errors[part] / 2 > HALF_OPEN
+        error = errors[part] - PROFILE_ERROR * math.sin(yaw) ** 4
+        legible[part] = waits[part] <= 0 and error < MOST_ERRORS[part]
+        if part < 2 and error > DOUBTFUL:
+            legible[part] &= seen[part] > SURELY_SEEN and gaps[part] > HALF_OPEN + error
     return legible

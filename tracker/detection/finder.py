@@ -30,8 +30,8 @@ def odds_needed(frame: np.ndarray, candidate: Candidate, others: Sequence[np.nda
     return tuning.NEW_ODDS + tuning.NEW_ODDS_GROWTH * math.log(places) + tuning.TURNED_ODDS * bool(candidate.turns)
 
 
-def _is_face(frame: np.ndarray, alignment: Alignment, odds: float) -> bool:
-    return alignment.face > odds and alignment.error < tuning.MAX_ERROR and in_view(frame, alignment.placement)
+def _is_face(frame: np.ndarray, alignment: Alignment, odds: float, error: float = tuning.MAX_ERROR) -> bool:
+    return alignment.face > odds and alignment.error < error and in_view(frame, alignment.placement)
 
 
 class Finder:
@@ -63,13 +63,27 @@ class Finder:
         alignment = self.aligner.align(frame, expected, view)
         if offset(expected, alignment.placement) > tuning.SETTLED and in_view(frame, alignment.placement):
             alignment = self.aligner.align(frame, alignment.placement, view)
-        return alignment if _is_face(frame, alignment, tuning.HELD_ODDS) else self.near(frame, last, tuning.HELD_ODDS)
+        if _is_face(frame, alignment, tuning.HELD_ODDS):
+            return alignment
+        return self.near(frame, last, tuning.HELD_ODDS) or self._streaked(frame, last)
+
+    def _streaked(self, frame: np.ndarray, last: np.ndarray) -> Alignment | None:
+        """A held face that a sudden move has smeared. The detector, which sees it coarsely anyway, vouches for it."""
+        candidates = self._candidates_near(frame, last)
+        if not candidates or candidates[0].score < tuning.STREAKED_SCORE:
+            return None
+        alignment = self.aligner.averaged(frame, candidates[0].placement, 2)
+        return alignment if _is_face(frame, alignment, tuning.STREAKED_ODDS, tuning.STREAKED_ERROR) else None
+
+    def _candidates_near(self, frame: np.ndarray, placement: np.ndarray) -> list[Candidate]:
+        width, turns = scale_of(placement), round(angle_of(placement) / (math.pi / 2)) % 4
+        best = self.detector.scan_near(frame, placement[0, 2], placement[1, 2], width, turns)[:2]
+        return [candidate for candidate in best if 0.6 < candidate.width / width < 1.6]
 
     def near(self, frame: np.ndarray, placement: np.ndarray, odds: float = tuning.RETURNING_ODDS) -> Alignment | None:
         """A face that has jumped away from `placement`."""
-        width, turns = scale_of(placement), round(angle_of(placement) / (math.pi / 2)) % 4
-        for candidate in self.detector.scan_near(frame, placement[0, 2], placement[1, 2], width, turns)[:2]:
-            if 0.6 < candidate.width / width < 1.6 and (alignment := self.confirm(frame, candidate, odds, new=False)):
+        for candidate in self._candidates_near(frame, placement):
+            if alignment := self.confirm(frame, candidate, odds, new=False):
                 return alignment
         return None
 

@@ -24,6 +24,8 @@ CLEAR_WIDTH, CLARITY_POWER = 40.0, 0.5  # pixels, past which that falls by this 
 ERROR_ODDS = 150.0  # odds against a new face, for each face width of expected error beyond the usual
 RETURN_ERROR_ODDS = 50.0  # the same, near where a face has just been
 MAX_ERROR = 0.07  # face widths; the aligner expects more only of a face that it cannot place
+STREAKED_SCORE = 1.5  # the detector's odds from which it vouches for a held face that the aligner finds too blurred
+STREAKED_ODDS, STREAKED_ERROR = -6.0, 0.11  # what is then still asked of the aligner; the confidence shows its doubt
 SETTLED = 0.08  # face widths between a crop and its result, within which another pass gains nothing
 
 # Searching

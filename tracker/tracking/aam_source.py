@@ -59,7 +59,8 @@ class AamSource:
             tuning.SUDDEN_RESIDUAL / 2 if step.cut else max(tuning.SUDDEN_RESIDUAL, tuning.SUDDEN_RISE * last.residual)
         )
         lost = residual > max(tuning.LOST_RESIDUAL, tuning.LOST_RISE * self._least_residual)
-        if not self._policy.due(step.interval, face.novelty, sudden or lost or not found):
+        blurred = last.alignment.face < tuning.BLURRED_ODDS
+        if not self._policy.due(step.interval, face.novelty, sudden or lost or blurred or not found):
             return observation
         alignment = checks.align(observation.placement if found else last.placement)
         if not alignment or not checks.same_person(alignment, sudden):

@@ -54,9 +54,10 @@ class Identity:
         return self.likeness(sighting.look) - gate
 
     def needs_check(self, alignment: Alignment, disturbed: bool) -> bool:
-        """`disturbed` says that the face has jumped or changed at once. A covered face tells nothing."""
+        """`disturbed` says that the face has jumped or changed at once. A covered or smeared face tells nothing."""
         period = tuning.CHECK_PERIOD if self._changing or self._doubted else tuning.VIEW_PERIOD
-        return alignment.covered < tuning.COVERED_ODDS and (disturbed or self._since_check >= period)
+        telling = alignment.face > tuning.BLURRED_ODDS and alignment.covered < tuning.COVERED_ODDS
+        return telling and (disturbed or self._since_check >= period)
 
     def verify(self, sighting: Sighting, disturbed: bool) -> bool:
         """Whether the face on the person's track is still theirs.
