@@ -13,9 +13,7 @@ from tracker.networks.convolution import forward, load_layers
 from tracker.networks.parts import PARTS
 
 ALL_LEGIBLE = np.ones(3, bool)
-EYE_SHAPES, MOUTH_SHAPES = (
-    [EXPRESSIONS[i] for i in part.shapes if EXPRESSIONS[i] in BLENDSHAPES] for part in PARTS[::2]
-)
+EYE_SHAPES, MOUTH_SHAPES = ([EXPRESSIONS[i] for i in part.shapes] for part in PARTS[::2])
 
 
 def held(picture, frames=12, **settings):

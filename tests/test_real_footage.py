@@ -58,7 +58,9 @@ def test_a_full_profile_reads_as_one():
 def test_the_head_stays_still_while_the_mouth_pulls_aside():
     results = list(islice(track(VIDEO / "scored/man_glasses_reflections.mp4"), 51))
     rest, left, right = (np.degrees(results[frame - 1].faces[0].pose[3:]) for frame in (1, 19, 51))
-    assert np.abs([left - rest, right - rest]).max() < 2
+    reference = np.load(VIDEO / "scored/man_glasses_reflections.npy")[[0, 18, 50]].astype(float)
+    rolls = np.degrees(np.arctan2(*(reference[:, 45] - reference[:, 36]).T[::-1]))  # he does roll it, by a degree
+    assert np.abs([left - rest, right - rest] - np.outer(rolls[1:] - rolls[0], (0, 0, 1))).max() < 2
 
 
 @needs_ffmpeg

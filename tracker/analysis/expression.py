@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from tracker.core.blendshapes import BLENDSHAPES
 from tracker.core.jit import inner, kernel
 from tracker.core.observation import Reading
 from tracker.core.scheme import EXPRESSIONS
@@ -25,7 +24,6 @@ RESTING = 0.3 * np.char.startswith(EXPRESSIONS, "eyeSquint") + 0.15 * np.char.st
 BLINKS = EXPRESSIONS.index("eyeBlinkRight"), EXPRESSIONS.index("eyeBlinkLeft")
 BLINK_RANGE = 0.08, 0.68  # what the labels give an open eye and a shut one
 OPEN_ENOUGH = 0.3  # of an eye's openness, under which it shows no gaze
-UNMEASURED = np.isin(EXPRESSIONS, BLENDSHAPES, invert=True)
 
 
 class Expression:
@@ -51,7 +49,7 @@ def _update(
             for i in PARTS[part].shapes:
                 result[i] = _followed(steady[i], shapes[i], NOISE[part] * errors[part], least_gain)
     for i in range(len(result)):
-        steady[i], result[i] = result[i], math.nan if UNMEASURED[i] else (result[i] - RESTING[i]) / (1 - RESTING[i])
+        steady[i], result[i] = result[i], (result[i] - RESTING[i]) / (1 - RESTING[i])
     for pair in range(len(TOGETHER)):
         _draw_together(result, TOGETHER[pair, 0], TOGETHER[pair, 1], APART)
     for eye in range(2):

@@ -19,9 +19,9 @@ EXPRESSION_MODES = 26  # principal components of the named expressions, which wi
 EXPRESSION_SPREAD = 0.6  # of each named one: loose, so that it and not the pose takes up a grimace
 # How much each point tells of the pose. A pull of the mouth drags the chin, the cheeks and the nose's tip with it.
 RIGIDITY = np.full(POINTS, 0.15)
-RIGIDITY[[2, 14, 29, 30, *range(17, 27)]] = 0.4
+RIGIDITY[29:36], RIGIDITY[[2, 14]], RIGIDITY[17:27] = 0.05, 0.4, 0.7
 RIGIDITY[[0, 1, 15, 16, 27, 28, 36, 39, 42, 45]] = 2.0
-DRAG = 0.08  # radians by which such a grimace may turn the outline, the brows or the nose
+DRAG = 0.2  # radians by which such a grimace may turn the outline, the brows or the nose
 IDENTITY_MEMORY = 40  # keyframes over which a person's proportions are averaged
 BIAS_GAIN = 0.04  # the share of a keyframe's disagreement with the fit that is believed, if the head has not turned
 BIAS_TURN = math.radians(15)  # a turn since the last keyframe after which all of it is: the bias follows the pose

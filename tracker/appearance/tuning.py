@@ -30,7 +30,7 @@ class Tuning:
     # Priors on shape and movement
     shape_modes: int = 28  # of the model's, at most
     shape_spread: float = 0.3  # around the last keyframe's shape: one face varies less than all faces
-    shape_pace: float = 0.45  # of each shape mode
+    shape_pace: float = 0.25  # of each shape mode
     turn_pace: float = 0.03  # of the log size, and of the angle in radians
     shift_pace: float = 0.05  # of the movement that momentum does not foresee
     momentum: float = 0.8  # the share of its speed that a region is expected to keep for 1/30 s
@@ -45,8 +45,8 @@ class Tuning:
     light_pace: float = 0.1  # of gain, offset and the two ramps
     recency: float = 0.95  # the expected weight of a keyframe, against that of the next newer one
     # Keyframes
-    gain: float = 0.7  # the share of the way that a keyframe pulls the fit toward the aligner
-    resting_gain: float = 0.4  # the share of that pull on a face that has not changed
+    gain: float = 0.9  # the share of the way that a keyframe pulls the fit toward the aligner
+    resting_gain: float = 0.6  # the share of that pull on a face that has not changed
     surprise: float = 3.0  # expected errors between the fit and the aligner, from which a keyframe pulls all the way
     group_surprise: float = 2.2  # expected errors from which it pulls the mouth, brows or eyes all the way
     novel_residual: float = 0.08  # growth of the residual that asks for a keyframe

@@ -6,9 +6,8 @@ import numpy as np
 
 from tracker.core.scheme import EXPRESSIONS
 
-BLENDSHAPES = tuple(EXPRESSIONS)  # those that are measured
+BLENDSHAPES = tuple(EXPRESSIONS)
 PLACES = {name: EXPRESSIONS.index(name) for name in BLENDSHAPES}
-MEASURED = np.array(list(PLACES.values()))
 MOST_REST = 0.7  # a shape that rests higher would have too little range left
 
 

@@ -21,6 +21,7 @@ class Step(NamedTuple):
     settings: Settings
     interval: float = USUAL_INTERVAL  # seconds since the frame before
     cut: bool = False  # the picture is unlike the one before
+    steadiness: float = 0.0  # the picture's correlation with its mean over the last second or so
 
 
 class Alignment(NamedTuple):

@@ -60,7 +60,7 @@ class AamSource:
         )
         lost = residual > max(tuning.LOST_RESIDUAL, tuning.LOST_RISE * self._least_residual)
         blurred = last.alignment.face < tuning.BLURRED_ODDS
-        if not self._policy.due(step.interval, face.novelty, sudden or lost or blurred or not found):
+        if not self._policy.due(step, face.novelty, sudden or lost or blurred or not found):
             return observation
         alignment = checks.align(observation.placement if found else last.placement)
         if not alignment or not checks.same_person(alignment, sudden):

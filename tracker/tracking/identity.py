@@ -59,7 +59,7 @@ class Identity:
         telling = alignment.face > tuning.BLURRED_ODDS and alignment.covered < tuning.COVERED_ODDS
         return telling and (disturbed or self._since_check >= period)
 
-    def verify(self, sighting: Sighting, disturbed: bool) -> bool:
+    def verify(self, sighting: Sighting, disturbed: bool, steadiness: float) -> bool:
         """Whether the face on the person's track is still theirs.
 
         It is compared with views that are some time old, so that a gradual change cannot lead them along.
@@ -67,6 +67,8 @@ class Identity:
         likeness = self.likeness(sighting.look) + self._allowance(sighting.alignment)
         if self._since_covered < tuning.HANDLED_TIME and not disturbed:
             likeness += tuning.HANDLED_ALLOWANCE
+        if not disturbed:  # a grimace changes a look as much as a dissolve does, but leaves the shot alone
+            likeness += float(np.interp(steadiness, tuning.STEADY_SCENE, (0, tuning.SCENE_ALLOWANCE)))
         waited, self._since_check, self._changing = self._since_check, 0.0, False
         if likeness >= tuning.STILL_SAME:
             self._doubted = 0.0

@@ -47,7 +47,7 @@ class Roster:
         """Take every held face on to this frame. Returns the faces that were found in place of somebody."""
         strangers, shifts = list[Alignment](), []
         for place, (identity, person) in enumerate(list(self.held.items())):
-            verify = partial(self._verify, identity, strangers)
+            verify = partial(self._verify, step, identity, strangers)
             identity.placement = None if step.cut else identity.placement
             seen = person.track.follow(step, finder, verify) if place < step.settings.max_faces else None
             if seen and (identity.best_odds > tuning.SURE_ODDS or seen.alignment.face > tuning.UNSURE_HELD_ODDS):
@@ -106,10 +106,12 @@ class Roster:
         del self.held[identity]
         self.identities.lose(identity, faces)
 
-    def _verify(self, identity: Identity, strangers: list[Alignment], alignment: Alignment, disturbed: bool) -> bool:
+    def _verify(
+        self, step: Step, identity: Identity, strangers: list[Alignment], alignment: Alignment, disturbed: bool
+    ) -> bool:
         if not identity.needs_check(alignment, disturbed):
             return True
-        if identity.verify(Sighting(alignment, self._embedder.embed(alignment)), disturbed):
+        if identity.verify(Sighting(alignment, self._embedder.embed(alignment)), disturbed, step.steadiness):
             return True
         strangers.append(alignment)
         return False

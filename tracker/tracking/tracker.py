@@ -130,11 +130,10 @@ class Tracker:
         return face
 
     def _step(self, grey: np.ndarray, timestamp: float | None) -> Step:
-        cut = self._cuts.is_cut(grey)
-        if grey.shape != self._size:
+        if resized := grey.shape != self._size:
             self.interrupt()
-            self._size, cut = grey.shape, True
         now = float(timestamp or 0)  # PyAV gives None for a frame with no time
         interval = min(now - self._timestamp, tuning.MAX_INTERVAL) if self._timestamp < now else USUAL_INTERVAL
-        self._frames, self._timestamp = self._frames + 1, now
-        return Step(grey, self.settings, max(interval, tuning.MIN_INTERVAL), cut)
+        self._frames, self._timestamp, self._size = self._frames + 1, now, grey.shape
+        cut, steadiness = self._cuts.update(grey, interval)
+        return Step(grey, self.settings, max(interval, tuning.MIN_INTERVAL), cut or resized, steadiness)

@@ -7,12 +7,13 @@ MIN_INTERVAL = 0.001  # seconds; frames closer together are taken to be this far
 MAX_INTERVAL = 0.25  # seconds; frames further apart are taken to be this far, since no motion carries over longer
 
 # When the aligner runs
-KEYFRAME_SHARE = 0.19  # of the frames, at most, however slowly they come
+KEYFRAME_SHARE = 0.183  # of the frames, at most, however slowly they come
 KEYFRAME_RATE = 5.7  # keyframes a second, at most, however fast frames come
 KEYFRAME_SAVINGS = 4.0  # keyframes that may be saved up for a burst of movement
 KEYFRAME_DEBT = 10.0  # keyframes that emergencies may run up, to be repaid by going without
 KEYFRAME_GAP = 0.095  # seconds between keyframes at least, short of an emergency
 KEYFRAME_PERIOD = 0.65  # seconds between keyframes when nothing asks for one
+DRIFTING = 0.9  # the shot's correlation with its recent past, under which that debt is forgiven
 EARLY_KEYFRAMES = 6  # a face's first ones come as fast as they are earned, to average out the aligner's noise
 
 # When a face may have gone
@@ -34,9 +35,9 @@ VIEW_LIMITS = math.radians(37), math.radians(66)  # yaws at which the next model
 VIEW_HYSTERESIS = math.radians(3)  # past such a limit before the model changes, so that it does not flicker
 
 # How the close-ups steer the points. Errors are in face widths.
-FIT_ERROR = 0.003  # that a fit's lids and lips are expected to gain in a frame
-ALIGNER_ERROR = 0.6  # times the aligner's own expected error, at which its lids and lips are weighed
-STEERING_SURPRISE = 0.3  # the share of a squared disagreement that is put down to the points, not the close-up
+FIT_ERROR = 0.004  # that a fit's lids and lips are expected to gain in a frame
+ALIGNER_ERROR = 0.3  # times the aligner's own expected error, at which its lids and lips are weighed
+STEERING_SURPRISE = 0.6  # the share of a squared disagreement that is put down to the points, not the close-up
 READ_AGAIN = 0.03  # between a fit and the aligner, from which the close-ups were cut in the wrong place
 
 # The filter
@@ -47,13 +48,18 @@ NETWORK_JITTER = 0.7  # of its expected error: movement of the aligner's points 
 # Identities. A likeness is the dot product of two of the embedder's vectors.
 SAME_PERSON = 0.75  # the likeness that a face needs to be an absent person's, when nothing else speaks for it
 SAME_PLACE = 0.66  # the likeness that it needs in the same shot, where the person has just been
-STILL_SAME = 0.66  # the likeness that a held face must keep to its person's views
+STILL_SAME = 0.7  # the likeness that a held face must keep to its person's views
 ANOTHER_PERSON = 0.52  # a likeness under which a held face is somebody else's at once
 TURN_ALLOWANCE = 0.3  # likeness that a held face is forgiven for each radian that it has turned since its newest view
 BLUR_ALLOWANCE = 12.0  # and for each face width by which the aligner's expected error has changed since then
 USUAL_LOSS = 0.15  # of those two, which is not forgiven: two people differ by that much too
 MAX_ALLOWANCE = 0.3  # likeness that it is forgiven in all
 HANDLED_TIME, HANDLED_ALLOWANCE = 1.0, 0.12  # seconds after a face was not clear, and the likeness forgiven meanwhile
+SCENE_ALLOWANCE = (
+    0.12  # likeness that it is forgiven in a shot that has not drifted, where no dissolve can be under way
+)
+STEADY_SCENE = 0.8, 0.95  # correlations with the shot's recent past, between which that comes in
+SCENE_TIME = 1.0  # seconds over which that past is averaged
 DOUBT_TIME = 0.05  # seconds for which a held face may be between STILL_SAME and ANOTHER_PERSON
 CHECK_PERIOD = 0.095  # seconds between checks of a held face, which are made on keyframes, while its look is changing
 CALM_RESIDUAL = 0.2  # while the fit stays under it, the look is not changing, and is checked only when a view is due
@@ -61,14 +67,14 @@ BRIEF_ABSENCE = 1.5  # seconds for which a person's last place speaks for them
 ASSOCIATION_GATE = 1.5  # face widths from that place within which it does
 WALKING_SPEED = 3.0  # face widths by which that grows in each second of absence
 VIEWS = 24  # kept of each person
-VIEW_PERIOD = 0.3  # seconds between them
+VIEW_PERIOD = 0.5  # seconds between them
 REMEMBERED = 8  # absent people who are kept, with their personal models, beyond the number of faces
 CUT = 0.7  # consecutive frames whose thumbnails correlate less belong to different shots
 CUT_DROP = 0.3  # provided that the correlation fell by this much: a shaken camera keeps it low
 
 # When to search
 WATCH_TIME = 0.68  # seconds for which a lost face is sought where it was, on every frame
-RESERVE_TIME = 0.25  # seconds for which a lost face's place is not given to somebody else
+RESERVE_TIME = 0.15  # seconds for which a lost face's place is not given to somebody else
 SEARCH_PERIOD = 0.195  # seconds between searches while some face is held and there is room for another
 EAGER_TIME = 2.0  # seconds for which a live source with nobody in view is searched on every frame
 IDLE_PERIOD = 0.19  # seconds between searches after that, so that an empty room costs little

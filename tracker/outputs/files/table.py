@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from tracker.core.blendshapes import BLENDSHAPES, MEASURED
+from tracker.core.blendshapes import BLENDSHAPES
 from tracker.core.results import Face, Result
 from tracker.core.scheme import IBUG_POINTS
 from tracker.outputs.files.writer import Writer
@@ -56,7 +56,7 @@ SCHEMA = [
         "%.4f",
         lambda _, face: (*face.gaze.right, *face.gaze.left, *face.gaze.angles),
     ),
-    Columns(list(BLENDSHAPES), "%.3f", lambda _, face: face.blendshapes.array[MEASURED].tolist()),
+    Columns(list(BLENDSHAPES), "%.3f", lambda _, face: face.blendshapes.array.tolist()),
 ]
 HEADER = ",".join(name for columns in SCHEMA for name in columns.names) + "\n"
 ROW = ",".join(columns.form for columns in SCHEMA for _ in columns.names) + "\n"
