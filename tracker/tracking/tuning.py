@@ -48,7 +48,7 @@ NETWORK_JITTER = 0.7  # of its expected error: movement of the aligner's points 
 # Identities. A likeness is the dot product of two of the embedder's vectors.
 SAME_PERSON = 0.75  # the likeness that a face needs to be an absent person's, when nothing else speaks for it
 SAME_PLACE = 0.66  # the likeness that it needs in the same shot, where the person has just been
-STILL_SAME = 0.7  # the likeness that a held face must keep to its person's views
+STILL_SAME = 0.67  # the likeness that a held face must keep to its person's views
 ANOTHER_PERSON = 0.52  # a likeness under which a held face is somebody else's at once
 TURN_ALLOWANCE = 0.3  # likeness that a held face is forgiven for each radian that it has turned since its newest view
 BLUR_ALLOWANCE = 12.0  # and for each face width by which the aligner's expected error has changed since then
@@ -67,7 +67,7 @@ BRIEF_ABSENCE = 1.5  # seconds for which a person's last place speaks for them
 ASSOCIATION_GATE = 1.5  # face widths from that place within which it does
 WALKING_SPEED = 3.0  # face widths by which that grows in each second of absence
 VIEWS = 24  # kept of each person
-VIEW_PERIOD = 0.5  # seconds between them
+VIEW_PERIOD = 0.38  # seconds between them
 REMEMBERED = 8  # absent people who are kept, with their personal models, beyond the number of faces
 CUT = 0.7  # consecutive frames whose thumbnails correlate less belong to different shots
 CUT_DROP = 0.3  # provided that the correlation fell by this much: a shaken camera keeps it low
