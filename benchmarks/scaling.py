@@ -20,12 +20,13 @@ ROWS, COLUMNS, ROUNDS = 800, 48, 200_000
 
 def held_ms(frames, faces=1):
     tracker = Tracker(Settings(max_faces=faces))
+    tracker.live = False  # so that a crowd is found at once
     results = [tracker.update(frame) for frame in frames][30:]
     return np.mean([result.track_ms for result in results if len(result.faces) == faces])
 
 
 def measuring_ms(frames):
-    """Pose and openness, taken again by a second analyser."""
+    """The measurements, taken again by a second analyser."""
     tracker, analyser, spent = Tracker(), Analyser(), []
     for frame in frames:
         if tracker.update(frame).faces:
@@ -72,9 +73,13 @@ def main():
     for height in HEIGHTS:
         scale = height / len(frames[0])
         print(f"{height}p: {held_ms(cv2.resize(frame, None, fx=scale, fy=scale) for frame in frames):.3f} ms")
-    for faces in (1, 2, 4, 8):
-        print(f"{faces} faces: {held_ms((np.tile(frame, faces) for frame in frames), faces):.3f} ms")
-    print(f"pose and openness: {measuring_ms(frames):.4f} ms")
+    for faces in (1, 8, 64):
+        grid = max(faces // 8, 1), min(faces, 8)
+        crowd = (
+            np.tile(cv2.resize(frame, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), grid) for frame in frames
+        )
+        print(f"{faces} faces, at half size: {held_ms(crowd, faces):.3f} ms")
+    print(f"pose, openness, blendshapes and gaze: {measuring_ms(frames):.4f} ms")
     arithmetic()
 
 
