@@ -57,6 +57,16 @@ def test_a_cut_to_another_person_in_the_same_place_gives_a_new_id(portrait, acte
     assert ids == [0] * 10 + [1] * 10 + [0] * 3
 
 
+def test_the_very_frame_after_a_seek_has_its_face_whoever_it_is(portrait, acted):
+    other, tracker = cv2.copyMakeBorder(acted[0][0][:, 32:288], 0, 16, 0, 0, cv2.BORDER_REPLICATE), Tracker()
+    shared = [
+        np.hstack([picture, np.tile(np.uint8([0, 255]).repeat(128), (256, 4))]) for picture in (portrait[0], other)
+    ]
+    assert [face.id for _ in range(3) for face in tracker.update(shared[0]).faces] == [0] * 3
+    tracker.interrupt()  # the stripes keep this from being a cut
+    assert [face.id for face in tracker.update(shared[1]).faces] == [1]
+
+
 def test_the_largest_face_is_taken_and_a_newcomer_does_not_steal_the_track(two_faces):
     alone, both = (
         pasted((240, 400), (two_faces[1], 20, 60)),

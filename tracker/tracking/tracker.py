@@ -106,6 +106,7 @@ class Tracker:
         """The next frame does not follow from the last, as after a seek. What has been learned is kept."""
         for identity in list(self._roster.held):
             self._roster.lose(identity, self.settings.max_faces)
+            identity.absent = tuning.RESERVE_TIME  # or their place would stay empty on a frame that is paused
         self._lookout, self._timestamp = Lookout(self._lookout.finder), np.inf
 
     def reset(self) -> None:
