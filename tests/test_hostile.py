@@ -28,8 +28,9 @@ def faceless(random, size):
 def assert_finite(result):
     for face in result.faces:
         assert np.isfinite([*face.points.ravel(), *face.pose, *face.visible, *face.errors]).all()
-        for value, points in ((face.eye_open_left, [43, 44, 46, 47]), (face.mouth_open, [61, 62, 63, 65, 66, 67])):
-            assert 0 <= value <= 1 or face.visible[points].mean() < 0.5
+        values = np.array([face.eye_open_right, face.eye_open_left, face.mouth_open, *face.blendshapes.values()])
+        assert ((values >= 0) & (values <= 1) | np.isnan(values)).all()
+        assert not np.isinf(face.gaze).any()
         assert 0 <= face.confidence <= 1
 
 

@@ -97,7 +97,7 @@ def test_a_lost_faces_place_is_reserved_for_the_same_time_at_any_rate(two_faces,
     alone, both = (pasted((240, 400), (two_faces[1], 20, 60), *more) for more in ([], [(two_faces[0], 220, 40)]))
     other, tracker = pasted((240, 400), (two_faces[0], 220, 40)), Tracker()
     results = [tracker.update(frame, n / rate) for n, frame in enumerate([alone, both, both] + [other] * rate)][3:]
-    assert 0.2 <= [bool(result.faces) for result in results].index(True) / rate <= 0.35
+    assert 0.1 <= [bool(result.faces) for result in results].index(True) / rate <= 0.2
 
 
 @pytest.mark.parametrize("algorithm", ["raf-interp", "network"])

@@ -44,7 +44,7 @@ def test_a_head_is_followed_into_profile_by_the_selected_fitter(fitters_run):
     assert np.mean([face.keyframe for face in turned]) < 0.3
     assert len(fitters_run) >= len(faces)
     assert np.mean([np.isnan(face.eye_open_right) for face in turned]) > 0.8  # the far one
-    assert all(face.eye_open_left >= 0 for face in turned)
+    assert np.mean([face.eye_open_left > 0.5 for face in turned]) > 0.85  # the near one, but where it is in doubt
 
 
 def test_a_full_profile_reads_as_one():

@@ -12,7 +12,9 @@ from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES, MIRROR, MIRRORED_AM
 from tracker.detection.detector import NetworkDetector
 from tracker.detection.tiles import pyramid
 from tracker.model.geometry import similarity
+from tracker.networks import parts
 from tracker.networks.aligner import Aligner
+from tracker.networks.convolution import forward, load_layers
 from tracker.networks.runtime import load_network
 
 
@@ -122,6 +124,19 @@ def test_the_float_weights_are_the_shipped_networks(workshop, torch):
         exact = np.array([Exported(network)(torch.from_numpy(crop)).detach().numpy() for crop in crops])
         rounded = np.array([shipped.run(None, {"picture": crop})[0] for crop in crops])
         assert np.abs(exact - rounded)[..., :140].mean() < 0.002
+
+
+@pytest.mark.parametrize(("name", "part"), [("eye", parts.RIGHT_EYE), ("mouth", parts.MOUTH)])
+def test_the_float_weights_are_the_shipped_closeups(torch, portrait, name, part):
+    from tracker.training.networks.checkpoints import load_weights
+    from tracker.training.networks.closeup import CloseUp
+
+    load_weights(ROOT / f"models/float/{name}.npz", network := CloseUp(part).eval())
+    placement = parts.placed(part, portrait[1], similarity(90, 0, 0, 0))
+    patch = parts.standard_patch(portrait[0], placement, part.size, part.span)
+    exact = torch.nn.Sequential(*network)(torch.from_numpy(patch)[None, None]).detach().numpy().ravel()
+    shipped = forward(load_layers(ROOT / f"models/{name}.npz"), patch)
+    np.testing.assert_allclose(shipped[: part.outputs], exact, atol=0.03)
 
 
 def test_shufflenet_gives_the_same_outputs_as_ours(torch):

@@ -8,7 +8,7 @@ from tracker.core.results import Face
 BLINK, EYES_SHUT, WINKS = "blink", "eyes_shut", ("wink_right", "wink_left")
 SHUT, OPEN = 0.3, 0.5  # openness under which an eye is shut, and over which it is open again
 LONGEST_BLINK = 0.6  # seconds; eyes that stay shut for longer are resting
-WINK_GAP = 0.5  # by which the other eye is more open as a wink starts; a lopsided squint has less
+WINK_GAP = 0.75  # by which the other eye is more open as a wink starts; a lopsided squint has less
 SHORTEST_WINK = 0.15  # seconds; in a blink, one eye may lead the other for less
 
 

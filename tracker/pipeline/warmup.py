@@ -24,7 +24,8 @@ class Compiler:
     """
 
     def __init__(self) -> None:
-        self._processes, self.stopped = list[subprocess.Popen[bytes]](), False
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self.stopped = False
         count = 0 if is_compiled() else min(os.cpu_count() or 1, len(stages.STAGES))
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         for first in range(count):

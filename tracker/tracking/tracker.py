@@ -51,7 +51,7 @@ class Tracker:
 
     def __init__(self, settings: Settings | None = None, model: Model | None = None) -> None:
         self.settings, self.model = settings or Settings(), check_trackable(model or shipped_model())
-        self.live = True  # False lets a search for several faces take the time that it needs
+        self.live = True  # False lets a search take the time that it needs, for several faces and in an empty shot
         self._roster, self._cuts = Roster(self.model, shipped_embedder(), shipped_closeups()), CutDetector()
         self._detector, self._lookout = self.settings.detector, Lookout(shipped_finder(self.settings.detector))
         self._frames, self._timestamp = 0, np.inf
