@@ -26,7 +26,7 @@ def observed(pose, **expressions):
     yaw, tilt, roll = head_angles(toward(*origin).T @ turn)
     points = project(pose, CAMERA, head.landmarks.shaped(amounts) + slide_at(head.slide, yaw) - centre)
     placement = similarity(CAMERA[0] * FACE_MM / origin[2], roll, *project(pose, CAMERA, -centre[None])[0])
-    alignment = Alignment(points, placement, np.ones(70), np.ones(70), 0.01, 9, -9, yaw, tilt, amounts, None, None)
+    alignment = Alignment(points, placement, np.ones(70), np.ones(70), 0.01, 9, -9, yaw, tilt, amounts, None)
     return Observation(points, placement, None, None, alignment, None, "network", True, True, 0.0, 0, 0.0)
 
 

@@ -38,7 +38,6 @@ class Alignment(NamedTuple):
     tilt: float
     amounts: np.ndarray  # of the 3D head's identity modes, then of its expressions
     crop: np.ndarray  # what the aligner saw
-    crop_placement: np.ndarray
 
     @property
     def width(self) -> float:

@@ -62,13 +62,13 @@ class Aligner:
         return Alignment(
             transform(placement, values[:ERRORS].reshape(POINTS, 2) + self.lean),
             compose(placement, similarity(math.exp(log_scale), roll, x, y)), width * errors, visible,
-            float(errors @ visible / visible.sum()), face, covered, yaw, tilt, values[AMOUNTS:], crop, placement,
+            float(errors @ visible / visible.sum()), face, covered, yaw, tilt, values[AMOUNTS:], crop,
         )  # fmt: skip
 
     def averaged(self, frame: np.ndarray, placement: np.ndarray, views: int) -> Alignment:
         """The mean of several views."""
         passes = [self.align(frame, placement, view) for view in range(views)]
-        names = [name for name in Alignment._fields if not name.startswith("crop")]
+        names = [name for name in Alignment._fields if name != "crop"]
         means: dict[str, Any] = {name: sum(getattr(one, name) for one in passes) / views for name in names}
         return passes[0]._replace(**means)
 

@@ -41,9 +41,7 @@ def _made_up() -> tuple[Step, Alignment]:
     frame, placement = np.random.default_rng(0).integers(0, 255, (SIDE, SIDE), np.uint8), similarity(60, 0, 48, 48)
     points, ones = transform(placement, shipped_model().mesh.reference), np.ones(POINTS)
     amounts = np.zeros(len(MIRRORED_AMOUNTS))
-    return Step(frame, Settings()), Alignment(
-        points, placement, ones, ones, 0.1, 9, -9, 0.0, 0.0, amounts, frame, placement
-    )
+    return Step(frame, Settings()), Alignment(points, placement, ones, ones, 0.1, 9, -9, 0.0, 0.0, amounts, frame)
 
 
 def _fit(step: Step, face: Alignment) -> None:

@@ -47,7 +47,7 @@ class CloseUp(nn.Sequential):
 
 class Loss:
     def __init__(self, part: Part) -> None:
-        self._part, self._points = part, torch.tensor(part.points, device=DEVICE)
+        self._points = torch.tensor(part.points, device=DEVICE)
         self._upper, self._lower = (torch.tensor(points, device=DEVICE) for points in (part.upper, part.lower))
 
     def __call__(self, outputs: Tensor, truth: Sequence[Tensor]) -> dict[str, Tensor]:
