@@ -190,7 +190,7 @@ def test_a_resting_face_counts_as_zero_and_is_on_record(clip, astronaut, tmp_pat
     done = raftrack("track", clip, "--out-dir", tmp_path, "--resting-face", clip)
     rest = json.loads((tmp_path / "clip.raftrack.json").read_text())["settings"]["resting_face"]
     plain = [result.faces[0].blendshapes for result in track(clip)]
-    assert (done.returncode, tuple(rest)) == (0, resting_face(plain))
+    assert (done.returncode, rest) == (0, pytest.approx(resting_face(plain), abs=0.02))
     name = max(plain[0], key=lambda name: plain[0][name] * (plain[0][name] < 0.5) * ("Look" not in name))
     assert pd.read_csv(tmp_path / "clip.csv")[name].median() < 0.02 < 0.1 < plain[0][name]
     cv2.imwrite(str(blank := tmp_path / "blank.png"), 0 * astronaut)

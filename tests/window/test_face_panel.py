@@ -75,8 +75,9 @@ def test_the_demo_winks_smiles_turns_far_and_has_its_blinks_counted(window, user
     panel, frames = window.sidebar.face, demo.SECONDS * demo.RATE
     user.click(panel.head.findChild(QToolButton))
     user.play_through("demo", frames)
-    user.until(lambda: panel.captions["blinks"].text() == "blinks, 30/min" and window.controller.state.drawable)
-    assert panel.readings["blinks"].text() == str(len(demo.BLINKS))
+    wanted = str(len(demo.BLINKS)), "blinks, 30/min"  # the read-outs lag the last frame
+    user.until(lambda: (panel.readings["blinks"].text(), panel.captions["blinks"].text()) == wanted)
+    user.until(lambda: window.controller.state.drawable)
     assert (shown(panel.head) != shown(panel.head)[-1, 0]).any(axis=2).mean() > 0.15
     faces = [result.faces[0] for result in track("demo")]
     wink, smile, turn = (faces[round(demo.RATE * time)] for time in (demo.WINK, demo.SMILE, demo.FAR_TURN))
