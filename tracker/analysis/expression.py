@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from tracker.analysis.events import SHUT
 from tracker.core.jit import inner, kernel
 from tracker.core.observation import Reading
 from tracker.core.scheme import EXPRESSIONS
@@ -23,7 +24,6 @@ LEAST_APART = 0.3  # the share of a difference that is always kept
 RESTING = 0.3 * np.char.startswith(EXPRESSIONS, "eyeSquint") + 0.15 * np.char.startswith(EXPRESSIONS, "eyeLookDown")
 BLINKS = EXPRESSIONS.index("eyeBlinkRight"), EXPRESSIONS.index("eyeBlinkLeft")
 BLINK_RANGE = 0.08, 0.68  # what the labels give an open eye and a shut one
-OPEN_ENOUGH = 0.3  # of an eye's openness, under which it shows no gaze
 
 
 class Expression:
@@ -57,7 +57,7 @@ def _update(
         result[BLINKS[eye]] = (read + 1 - openness[eye]) / 2  # the openness knows how narrow this person's eyes are
         for axis in range(2):
             followed = _followed(steady_sight[eye, axis], sight[eye, axis], SIGHT_NOISE * errors[eye], least_gain)
-            steady_sight[eye, axis] = together[eye, axis] = followed if openness[eye] >= OPEN_ENOUGH else math.nan
+            steady_sight[eye, axis] = together[eye, axis] = followed if openness[eye] >= SHUT else math.nan
     for axis in range(2):
         _draw_together(together.ravel(), axis, 2 + axis, SIGHT_APART)
     for i in range(len(result)):

@@ -83,15 +83,17 @@ class Face:
     @property
     def points_3d(self) -> np.ndarray:
         """(70, 3) in camera axes, in mm: on each point's line of sight, at the 3D head's depth."""
-        depths = self._posed(shipped_head().landmarks.shaped(self._amounts()))[:, 2:]
+        depths = self._posed(shipped_head().landmarks.shaped(self.amounts))[:, 2:]
         return np.hstack([(self.points - self.camera[2:]) / self.camera[:2] * depths, depths])
 
     def mesh(self) -> HeadMesh:
         """The person's dense head, posed and with its expression. A part that cannot be seen is at rest."""
         head = shipped_head()
-        return HeadMesh(self._posed(head.surface.shaped(self._amounts())), head.triangles)
+        return HeadMesh(self._posed(head.surface.shaped(self.amounts)), head.triangles)
 
-    def _amounts(self) -> np.ndarray:
+    @property
+    def amounts(self) -> np.ndarray:
+        """Of the 3D head's modes: the identity, then the expression."""
         return np.concatenate([self.identity, np.nan_to_num(self.blendshapes.array)])
 
     def _posed(self, vertices: np.ndarray) -> np.ndarray:

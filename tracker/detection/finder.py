@@ -65,11 +65,11 @@ class Finder:
             alignment = self.aligner.align(frame, alignment.placement, view)
         if _is_face(frame, alignment, tuning.HELD_ODDS):
             return alignment
-        return self.near(frame, last, tuning.HELD_ODDS) or self._streaked(frame, last)
-
-    def _streaked(self, frame: np.ndarray, last: np.ndarray) -> Alignment | None:
-        """A held face that a sudden move has smeared. The detector, which sees it coarsely anyway, vouches for it."""
         candidates = self._candidates_near(frame, last)
+        return self._first_confirmed(frame, candidates, tuning.HELD_ODDS) or self._streaked(frame, candidates)
+
+    def _streaked(self, frame: np.ndarray, candidates: list[Candidate]) -> Alignment | None:
+        """A held face that a sudden move has smeared. The detector, which sees it coarsely anyway, vouches for it."""
         if not candidates or candidates[0].score < tuning.STREAKED_SCORE:
             return None
         alignment = self.aligner.averaged(frame, candidates[0].placement, 2)
@@ -80,9 +80,12 @@ class Finder:
         best = self.detector.scan_near(frame, placement[0, 2], placement[1, 2], width, turns)[:2]
         return [candidate for candidate in best if 0.6 < candidate.width / width < 1.6]
 
-    def near(self, frame: np.ndarray, placement: np.ndarray, odds: float = tuning.RETURNING_ODDS) -> Alignment | None:
+    def near(self, frame: np.ndarray, placement: np.ndarray) -> Alignment | None:
         """A face that has jumped away from `placement`."""
-        for candidate in self._candidates_near(frame, placement):
+        return self._first_confirmed(frame, self._candidates_near(frame, placement), tuning.RETURNING_ODDS)
+
+    def _first_confirmed(self, frame: np.ndarray, candidates: list[Candidate], odds: float) -> Alignment | None:
+        for candidate in candidates:
             if alignment := self.confirm(frame, candidate, odds, new=False):
                 return alignment
         return None

@@ -29,9 +29,7 @@ def load_layers(path: Path) -> Layers:
                 table.append((size, stride, inputs, blocks[-1].shape[1]))
     except Exception as error:  # those of a zip file share no narrower base
         raise ModelError(f"{path} is missing or damaged; install raftrack again") from error
-    count = sum(block.size for block in blocks)
-    memory = np.empty(count + BLOCK, np.float32)
-    flat = memory[-memory.ctypes.data % 64 // 4 :][:count]  # on a cache line, so that no vector straddles two
+    flat = aligned(sum(block.size for block in blocks))
     return Layers(np.concatenate(blocks, axis=None, out=flat), np.array(table, np.int64))
 
 

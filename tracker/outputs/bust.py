@@ -51,7 +51,7 @@ def warm_up_drawing() -> None:
 def _placed(solid: Solid, face: Face, side: int) -> np.ndarray:
     """In the picture's pixels, seen along the line of sight."""
     turn = face.pose.matrix.T @ toward(*map(float, face.pose[:3])) * (side / SPAN)
-    shape = solid.shaped(np.concatenate([face.identity, np.nan_to_num(face.blendshapes.array)]))
+    shape = solid.shaped(face.amounts)
     return np.asarray((shape - PIVOT) @ turn + side / 2, np.float32)
 
 
