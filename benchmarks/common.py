@@ -13,6 +13,7 @@ import cv2
 from tracker.pipeline.warmup import warm_up
 from tracker.sources.address import Address
 
+RIVALS_PYTHON = "3.12"  # the last for which MediaPipe has its FaceMesh
 PACKAGES = {"landmarker": "mediapipe==1.5.0", "facemesh": "mediapipe==0.10.21", "dlib": "dlib-bin==20.0.1.post1"}
 
 
@@ -30,7 +31,7 @@ def run_rival(name, videos, model, frames):
         "--no-project",
         "--isolated",
         "--python",
-        "3.11",
+        RIVALS_PYTHON,
         "--with",
         f"{PACKAGES[name.removesuffix('-images')]},av,numpy",
     ]

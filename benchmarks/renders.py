@@ -12,7 +12,7 @@ import common
 import numpy as np
 
 from tracker.api import Settings, Tracker
-from tracker.core.head import Solid, shipped_head
+from tracker.core.head import Solid, load_head
 from tracker.core.rotations import head_angles, rotation
 from tracker.model.geometry import transform
 from tracker.training.head.scan import load_scan
@@ -27,7 +27,9 @@ BANDS = (0, 30, 60, 90)  # degrees of yaw
 
 def open_studio(data, work):
     scan = replace(load_scan(data / "head"), solid=Solid(**np.load(work / "scan.npz")))
-    return Studio(shipped_head(), scan, Clutter([person.image for person in crops(data / "stills/validate")]))
+    return Studio(
+        load_head(work / "head.npz"), scan, Clutter([person.image for person in crops(data / "stills/validate")])
+    )
 
 
 def main():

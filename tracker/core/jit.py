@@ -3,13 +3,11 @@
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 import numba
 import platformdirs
 from numba.extending import register_jitable
-
-F = TypeVar("F", bound=Callable[..., object])
 
 # Everything that vectorising needs, but not "no NaN": kernels test for NaN to reject bad input.
 FAST_MATH = {"contract", "reassoc", "arcp", "nsz", "afn"}
@@ -37,7 +35,7 @@ def _cache_folder() -> Path:
 CACHE = _cache_folder()
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., object]](function: F) -> F:
     """Compile on first use, cache on disk, and release the GIL while running."""
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
     try:
@@ -46,11 +44,11 @@ def kernel(function: F) -> F:
         numba.config.CACHE_DIR = theirs
 
 
-def inner(function: F, inline: bool = False) -> F:
+def inner[F: Callable[..., object]](function: F, inline: bool = False) -> F:
     """Runs as a part of the kernels that call it, and so compiles sooner. Python runs it uncompiled."""
     return cast(F, register_jitable(forceinline=inline, **OPTIONS)(function))
 
 
-def inlined(function: F) -> F:
+def inlined[F: Callable[..., object]](function: F) -> F:
     """For what is called on every pixel, where a call would cost more than its work."""
     return inner(function, inline=True)

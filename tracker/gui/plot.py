@@ -67,7 +67,7 @@ class Plot(QWidget):
                 ys, known = area.bottom() - area.height() * shares.clip(0, 1), np.flatnonzero(~np.isnan(shares))
                 painter.setPen(QPen(colour, 0))
                 for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
-                    painter.drawPolyline(list(map(QPointF, xs[run].tolist(), ys[run].tolist())))
+                    painter.drawPolyline(list(map(QPointF, xs[run].tolist(), ys[run].tolist(), strict=True)))
 
     def _paint_heading(self, painter: QPainter, colours: list[QColor]) -> None:
         text = QRectF(self.rect()).adjusted(5, 2, -6, 0)

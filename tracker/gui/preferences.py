@@ -129,7 +129,7 @@ class PreferenceFile:
             self._stored = dict(json.loads(self.path.read_bytes()).items())
         except FileNotFoundError:
             return defaults
-        except (OSError, ValueError, AttributeError, RecursionError):
+        except OSError, ValueError, AttributeError, RecursionError:
             self._damaged, self.complaint = True, f"{self.path} is damaged; the default settings are in use"
         known = {name: tuple(value) if isinstance(value, list) else value for name, value in self._stored.items()}
         known["targets"] = {name: known.get(name, target) for name, target in defaults.targets.items()}

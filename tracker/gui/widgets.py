@@ -1,7 +1,5 @@
 """Small parts that several views share."""
 
-from typing import TypeVar
-
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QFont, QPainter, QPixmap, QPixmapCache
 from PySide6.QtWidgets import QAbstractButton, QCheckBox, QFrame, QHBoxLayout, QLabel, QPushButton, QScrollArea, QWidget
@@ -10,7 +8,6 @@ from tracker.gui.theme import Role
 from tracker.outputs.marks import colour_of
 
 Align = Qt.AlignmentFlag
-Button = TypeVar("Button", bound=QAbstractButton)
 ERROR, WARNING, NEWS = ("#b3261e", "white"), ("#f6d98a", "black"), ("#bfe0f5", "black")  # of a strip, and its text
 
 
@@ -39,7 +36,7 @@ def check_box(text: str = "") -> QCheckBox:
     return QCheckBox(text, styleSheet="::indicator:unchecked { border: 1px solid gray; background: palette(base) }")
 
 
-def bound(button: Button, action: QAction) -> Button:
+def bound[Button: QAbstractButton](button: Button, action: QAction) -> Button:
     """A push button or a check box that stands for an action."""
 
     def follow() -> None:

@@ -24,7 +24,7 @@ class Mesh:
     triangles: np.ndarray  # (t, 3) int32
 
     @classmethod
-    def around(cls, reference: np.ndarray, margin: float, meshed: np.ndarray | None = None) -> "Mesh":
+    def around(cls, reference: np.ndarray, margin: float, meshed: np.ndarray | None = None) -> Mesh:
         """Over the points with these numbers, or over all."""
         meshed = np.arange(len(reference)) if meshed is None else meshed
         angles = np.linspace(0, 2 * math.pi, 48, endpoint=False)

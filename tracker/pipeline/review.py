@@ -145,7 +145,7 @@ def _made_by(path: Path, files: Sequence[Path]) -> tuple[Settings | None, str]:
         run = next(run for run in read_runs(path.with_name(path.stem + ENDING)) if path.name in run["results"])
         marks, name = {run["source"]["fingerprint"], *run["results"].values()}, run["source"]["name"]  # or a recording
         settings = Settings(**{key: value for key, value in run["settings"].items() if hasattr(Settings, key)})
-    except (StopIteration, OutputError, KeyError, TypeError, ValueError, AttributeError):
+    except StopIteration, OutputError, KeyError, TypeError, ValueError, AttributeError:
         return None, "nothing records what made it"
     if fingerprint(files) not in marks:
         raise OutputError(f"{path} is not shown: it was made from another source, {name}")

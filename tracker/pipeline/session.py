@@ -12,7 +12,7 @@ from functools import partial, wraps
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from time import perf_counter
-from typing import Concatenate, ParamSpec
+from typing import Concatenate
 
 from tracker.core.errors import RaftrackError, SourceEndedError, SourceError, explained
 from tracker.core.settings import Settings
@@ -33,7 +33,6 @@ from tracker.sources.address import Address
 from tracker.sources.camera import CameraMode
 from tracker.tracking.identities import Followed
 
-P = ParamSpec("P")
 RECONNECT = 1.0  # seconds between tries at a camera or stream that has gone
 SCREEN_FRAME = 1 / 90  # seconds; showing a file's frames faster than this only costs time
 QUITTING = 5.0  # seconds that closing waits for a recording to be finished
@@ -49,9 +48,9 @@ class Options:
     render: bool = False  # draw the model for the details panel
 
 
-def queued(method: Callable[Concatenate["Session", P], None]) -> Callable[Concatenate["Session", P], None]:
+def queued[**P](method: Callable[Concatenate[Session, P], None]) -> Callable[Concatenate[Session, P], None]:
     @wraps(method)
-    def later(self: "Session", /, *arguments: P.args, **keywords: P.kwargs) -> None:
+    def later(self: Session, /, *arguments: P.args, **keywords: P.kwargs) -> None:
         self.commands.put(lambda: method(self, *arguments, **keywords))
 
     return later

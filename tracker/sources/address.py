@@ -32,7 +32,7 @@ class Address:
     unrelated: bool | None = None  # whether a folder's images are photographs and not frames; None looks at them
 
     @classmethod
-    def parse(cls, source: str | os.PathLike[str]) -> "Address":
+    def parse(cls, source: str | os.PathLike[str]) -> Address:
         text = os.fspath(source)
         if camera := re.fullmatch(r"camera:(\d{1,3})", text):
             return cls(text, f"camera{camera[1]}", camera=int(camera[1]))

@@ -45,7 +45,7 @@ class Source(ABC):
         """Of the damage so far, where more can be said than which frames it struck."""
         return []
 
-    def sound(self) -> Generator[av.AudioFrame, None, None] | None:
+    def sound(self) -> Generator[av.AudioFrame] | None:
         """From the first frame's moment on, if there is any and it can be read beside the frames."""
         return None
 

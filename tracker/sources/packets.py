@@ -35,7 +35,7 @@ def _matroska_packets(container: InputContainer, stream: av.VideoStream) -> Chec
             hole |= read is not None and packet.pos - read > HOLE_BYTES
             alpha = packet.has_sidedata("matroska_block_additional")  # stored beside the packet, at a size not told
             read = None if alpha else max(read or 0, packet.pos) + packet.size
-        if packet.stream.index == stream.index:
+        if packet.stream_index == stream.index:
             yield packet, hole
             hole = False
 

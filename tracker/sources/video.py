@@ -19,7 +19,8 @@ from tracker.sources.upright import Upright
 
 TEXT_CODECS = {"ansi", "bintext", "xbin", "idf"}  # FFmpeg would draw a text file as a video
 TIMELESS = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"}  # formats that carry no times
-OPTIONS = {"max_pixels": str(MAX_FRAME_PIXELS), "rtsp_flags": "prefer_tcp"}  # firewalls often block RTSP's UDP
+LIMITS = {"max_pixels": str(MAX_FRAME_PIXELS)}
+OPTIONS = LIMITS | {"rtsp_flags": "prefer_tcp"}  # firewalls often block RTSP's UDP
 TIMEOUT = 8.0  # seconds of silence from a stream
 INDEX_CHECK = 4  # frames that are decoded to check the packets' times against
 DECODE_AHEAD = 12  # frames within which decoding on is quicker than seeking
@@ -47,7 +48,7 @@ class Video(Source):
     def _connect(self, **options: str) -> InputContainer:
         try:
             timeout = TIMEOUT if self._remote else None
-            return av.open(self._location, options=OPTIONS | options, metadata_errors="ignore", timeout=timeout)
+            return av.open(self._location, options=OPTIONS | options, timeout=timeout)
         except (av.FFmpegError, OSError) as error:
             # The cause is dropped because it quotes the URL, password and all.
             raise SourceError(f"{self.name}: {_explain(error, 'not a video, or a damaged one')}") from None
@@ -60,9 +61,9 @@ class Video(Source):
             self.close()
             raise
         # JPEG's decoder only tells of damage if it is asked to give up, which costs no later frame.
-        strict = {"err_detect": "explode"} if self._stream.codec_context.name == "mjpeg" else {}
-        self._stream.codec_context.options = OPTIONS | strict
-        self._stream.thread_count, self._stream.thread_type = self._threads, "AUTO"
+        decoder = self._stream.codec_context
+        decoder.options = {**LIMITS, **({"err_detect": "explode"} if decoder.name == "mjpeg" else {})}
+        decoder.thread_count, decoder.thread_type = self._threads, "AUTO"
         self.rate = float(self._stream.average_rate or self._stream.guessed_rate or DEFAULT_RATE)
         self._frames, self._done, self._timestamp = decoded_frames(self._container, self._stream, self.rate), 0, 0.0
         self._next: Decoded | None = None
@@ -118,7 +119,7 @@ class Video(Source):
         grey, colour = self._upright.grey(frame.frame), partial(self._upright.colour, frame.frame)
         return Frame(self._done, self._timestamp, grey, colour, frame.damage)
 
-    def sound(self) -> Generator[av.AudioFrame, None, None] | None:
+    def sound(self) -> Generator[av.AudioFrame] | None:
         """Call it after the first frame is read."""
         readable = self.size or (self.files and self.files[0].is_file())
         if not (readable and self._container.streams.audio and self._container.streams.audio[0].codec_context):
@@ -168,7 +169,7 @@ class Video(Source):
                 self._container.seek(self._times[before - margin], stream=self._stream)
                 self._frames, self._next = decoded_frames(self._container, self._stream, self.rate), None
                 frame = self._pull()
-            except (av.FFmpegError, SourceError):
+            except av.FFmpegError, SourceError:
                 continue
             if (
                 frame

@@ -178,4 +178,4 @@ class Workshop:
             spots = mining.hard_negatives(self._clutter, detector, aligner)
             write_arrays(path, {"pictures": [s.picture for s in spots], "placements": [s.placement for s in spots]})
         with np.load(path) as file:
-            return list(map(Spot, file["pictures"].tolist(), file["placements"]))
+            return list(map(Spot, file["pictures"].tolist(), file["placements"], strict=True))

@@ -17,7 +17,7 @@ from tracker.sources.upright import letterboxed
 
 TICK = Fraction(1, 90_000)
 SOUND_LEAD = 0.04  # seconds of sound that are written past a frame's time, to last while it is shown
-Sound = Generator[av.AudioFrame, None, None]
+Sound = Generator[av.AudioFrame]
 # Every frame is a fragment of its own and is flushed, so the file plays up to wherever it was cut off.
 FRAGMENTED = {"movflags": "frag_every_frame+empty_moov+default_base_moof", "flush_packets": "1"}
 

@@ -15,6 +15,7 @@ from torch.utils.data import DataLoader, Dataset
 from tracker.training.networks.checkpoints import load_checkpoint, save_checkpoint
 from tracker.training.networks.muon import Muon
 from tracker.training.networks.precision import DEVICE
+from tracker.training.synthesis.bank import WORKERS
 
 MATRIX_RATE, OTHER_RATE = 0.004, 0.0015
 WARM_UP = 150  # steps
@@ -61,7 +62,10 @@ def optimise(
     first = load_checkpoint(run.checkpoint, modules, optimisers) if run.checkpoint.exists() else 0
     workers = run.cores - 1 if DEVICE.type == "cuda" else run.cores // CORES_A_WORKER
     torch.set_num_threads(run.cores - workers)
-    batches = DataLoader(Batches(make, run.seed), None, sampler=range(first, run.steps), num_workers=workers)
+    batches = DataLoader(
+        Batches(make, run.seed), None, sampler=range(first, run.steps), num_workers=workers,
+        multiprocessing_context=WORKERS if workers else None,
+    )  # fmt: skip
     started, losses = time.perf_counter(), []
     for step, batch in enumerate(batches, first + 1):
         pace = min(step / WARM_UP, 1) * float(np.interp(step / run.steps, (1 - run.cooling, 1), run.rates))

@@ -1,5 +1,7 @@
 """Every face that the networks learn from, with its labels, in two files that all processes map into memory."""
 
+import multiprocessing
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
@@ -38,6 +40,8 @@ YIELDS = {
 MAX_VARIED_YAW = 0.5  # radians; a flat warp cannot open the mouth of a head that is turned further
 CALM, GRIMACES = 0.4, 10  # a sitter's strongest shape about the mouth, at most, and their renders for the close-ups
 LASHED = 0.6  # the share of rendered shut eyes that get a line of lashes
+# Forked workers share the banks and the clutter, which any other kind would each be sent a copy of.
+WORKERS = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
 LOT = 200  # photographs that a process takes at a time
 Entry = tuple[np.ndarray, np.ndarray]  # a picture, and its label
 Maker = Callable[[Photograph, int], Iterator[Entry]]  # a method of a `Studio`
@@ -146,7 +150,7 @@ def build_bank(make: Maker, head: Head, photographs: Sequence[Photograph], folde
     lots = [numbered[first : first + LOT] for first in range(0, len(numbered), LOT)]
     folder.mkdir(parents=True, exist_ok=True)
     with (
-        ProcessPoolExecutor(cores, None, _open_studio, (make,)) as pool,
+        ProcessPoolExecutor(cores, WORKERS, _open_studio, (make,)) as pool,
         (folder / "pictures.bin").open("wb") as file,
     ):
         for entries in pool.map(_lot, lots):
