@@ -23,15 +23,16 @@ def held(picture, frames=12, **settings):
 
 
 def test_the_kernel_is_a_convolution(tmp_path):
-    random, arrays, shapes = np.random.default_rng(0), {"strides": [2, 1, 1]}, [(3, 1, 32), (2, 32, 64), (5, 64, 7)]
-    expected = (picture := random.normal(size=(13, 13)).astype(np.float32))[..., None]
+    random, arrays, shapes = np.random.default_rng(0), {"strides": [2, 1, 1]}, [(4, 1, 32), (2, 32, 64), (5, 64, 7)]
+    expected = (picture := random.normal(size=(14, 14)).astype(np.float32))[..., None]
     for n, (size, inputs, outputs) in enumerate(shapes):
         weights = arrays[f"weights_{n}"] = random.normal(0, 0.1, (size, size, inputs, outputs))
         biases, stride = arrays.setdefault(f"biases_{n}", random.normal(size=outputs)), arrays["strides"][n]
         windows = np.lib.stride_tricks.sliding_window_view(expected, (size, size), (0, 1))[::stride, ::stride]
         expected = (np.einsum("yxirc,rcio->yxo", windows, weights) + biases).clip(0 if n < 2 else None)
     np.savez(tmp_path / "layers.npz", **arrays)
-    np.testing.assert_allclose(forward(load_layers(tmp_path / "layers.npz"), picture)[:7], expected.ravel(), atol=1e-3)
+    outputs, rounding = forward(load_layers(tmp_path / "layers.npz"), picture), np.abs(expected).max() / 2000  # 16 bits
+    np.testing.assert_allclose(outputs[:7], expected.ravel(), atol=rounding)
 
 
 def test_a_smiling_portrait_smiles_and_looks_into_the_lens(portrait):

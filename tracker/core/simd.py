@@ -1,4 +1,4 @@
-"""Short float32 vectors for kernels.
+"""Short vectors for kernels.
 
 The rows that the fitters work on are 16 to 64 numbers long, too short for automatic vectorising to
 pay. LLVM turns these vectors into whatever the processor has: NEON, AVX2 or AVX-512.
@@ -16,10 +16,11 @@ from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, overload, register_jitable, register_model
 
 _FEATURES = get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
-LANES = 16 if "+avx512f" in _FEATURES else 8
+LANES = 16 if "+avx512bw" in _FEATURES else 8
 BLOCK = 16  # rows are padded to a multiple of this on every processor
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _LANE = ir.IntType(32)
+_SUMS = ir.VectorType(_LANE, LANES)
 Intrinsic = tuple[Any, Callable[..., Any]]
 
 
@@ -37,27 +38,28 @@ def aligned(count: int) -> np.ndarray:
 
 
 class VectorType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name=f"float32x{LANES}")
+    def __init__(self, lanes: Any) -> None:
+        super().__init__(name=str(lanes))
+        self.lanes = lanes
 
 
-vector = VectorType()
+vector, sums = VectorType(_VECTOR), VectorType(_SUMS)  # of float32, and of int32
 
 
 @register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+    def __init__(self, manager: Any, kind: VectorType) -> None:
+        super().__init__(manager, kind, kind.lanes)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, lanes: int = LANES) -> Any:
-    """Of the vector that starts at a flat position in a contiguous array."""
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    position = context.cast(builder, arguments[1], signature.args[1], types.intp)
+def _address(context: Any, builder: Any, kinds: Any, arguments: Any, lanes: int = LANES) -> Any:
+    """Of the vector that starts at a flat position in a contiguous array, which are the first two arguments."""
+    array = context.make_array(kinds[0])(context, builder, arguments[0])
+    position = context.cast(builder, arguments[1], kinds[1], types.intp)
     if numba.config.BOUNDSCHECK:
         for end in (position, builder.add(position, position.type(lanes - 1))):
             cgutils.do_boundscheck(context, builder, end, array.nitems)
-    number = context.get_data_type(signature.args[0].dtype)
+    number = context.get_data_type(kinds[0].dtype)
     kind = ir.VectorType(number, lanes) if lanes > 1 else number
     return builder.bitcast(builder.gep(array.data, [position]), kind.as_pointer())
 
@@ -70,7 +72,9 @@ def _reader(array: Any, position: Any, kind: Any, lanes: int) -> Intrinsic | Non
     """Reads float32 numbers, or bytes as such numbers."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        value = builder.load(_address(context, builder, signature, arguments, lanes), align=array.dtype.bitwidth // 8)
+        value = builder.load(
+            _address(context, builder, signature.args, arguments, lanes), align=array.dtype.bitwidth // 8
+        )
         return value if array.dtype == types.float32 else builder.uitofp(value, context.get_value_type(kind))
 
     return (kind(array, position), generate) if _is_rows(array, types.uint8) else None
@@ -91,7 +95,7 @@ def load(_: Any, array: Any, position: Any) -> Intrinsic | None:
 @intrinsic
 def store(_: Any, array: Any, position: Any, value: Any) -> Intrinsic | None:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+        builder.store(arguments[2], _address(context, builder, signature.args, arguments), align=4)
 
     return (types.void(array, position, vector), generate) if _is_rows(array) else None
 
@@ -145,6 +149,32 @@ def least(_: Any, first: Any, second: Any) -> Intrinsic:
         return builder.select(builder.fcmp_ordered("<", *arguments), *arguments)
 
     return vector(vector, vector), generate
+
+
+@intrinsic
+def no_sums(_: Any) -> Intrinsic:
+    return sums(), lambda *_: _SUMS(None)
+
+
+@intrinsic
+def add_pairs(_: Any, so_far: Any, weights: Any, at: Any, values: Any, position: Any) -> Intrinsic:
+    """Each lane gains the dot product of its own pair of int16 `weights` with one pair of `values`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pairs = builder.load(_address(context, builder, signature.args[1:], arguments[1:], 2 * LANES), align=2)
+        pair = builder.load(_address(context, builder, signature.args[3:], arguments[3:], 2), align=2)
+        first = builder.insert_element(_SUMS(None), builder.bitcast(pair, _LANE), _LANE(0))
+        repeated = builder.bitcast(builder.shuffle_vector(first, first, _SUMS(None)), pairs.type)
+        products = builder.mul(*(builder.sext(one, ir.VectorType(_LANE, 2 * LANES)) for one in (pairs, repeated)))
+        halves = (builder.shuffle_vector(products, products, _SUMS(list(range(odd, 2 * LANES, 2)))) for odd in (0, 1))
+        return builder.add(arguments[0], builder.add(*halves))  # x86 has one instruction for this very pattern
+
+    return sums(sums, weights, at, values, position), generate
+
+
+@intrinsic
+def as_floats(_: Any, value: Any) -> Intrinsic:
+    return vector(sums), lambda _, builder, __, arguments: builder.sitofp(arguments[0], _VECTOR)
 
 
 def _define(operation: Callable[..., Any], instruction: str) -> None:

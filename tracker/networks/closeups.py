@@ -33,7 +33,7 @@ class Reader:
     def __init__(self, closeups: CloseUps) -> None:
         patches = np.full((len(PARTS), parts.MOUTH.size**2), 1e3, np.float32)
         outputs = np.zeros((len(PARTS), parts.MOUTH.outputs), np.float32)
-        self._arrays = *closeups.eye, *closeups.mouth, closeups.lean, patches, outputs
+        self._arrays = closeups.eye[:], closeups.mouth[:], closeups.lean, patches, outputs
 
     def read(self, frame: np.ndarray, points: np.ndarray, placement: np.ndarray) -> Reading:
         """Each part is sought where `points` have it."""
@@ -42,8 +42,8 @@ class Reader:
 
 @kernel
 def _read(
-    frame: np.ndarray, points: np.ndarray, placement: np.ndarray, eye_weights: np.ndarray, eye_table: np.ndarray,
-    mouth_weights: np.ndarray, mouth_table: np.ndarray, lean: np.ndarray, patches: np.ndarray, outputs: np.ndarray,
+    frame: np.ndarray, points: np.ndarray, placement: np.ndarray, eye: tuple, mouth: tuple, lean: np.ndarray,
+    patches: np.ndarray, outputs: np.ndarray,
 ) -> tuple:  # fmt: skip
     """Takes and gives plain arrays, which cost a call less than named tuples."""
     reading = Reading(
@@ -56,7 +56,7 @@ def _read(
             continue
         patch = standard_patch(frame, to_frame, part.size, part.span)
         if _change(patch.ravel(), patches[number]) > UNCHANGED:
-            layers = Layers(eye_weights, eye_table) if number < 2 else Layers(mouth_weights, mouth_table)
+            layers = Layers(*(eye if number < 2 else mouth))
             _copy(forward(layers, patch), outputs[number])
             _copy(patch.ravel(), patches[number])
         _decode(outputs[number], part, number, to_frame, lean, reading)
