@@ -4,8 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tracker.analysis.legibility import Legibility
-from tracker.analysis.openness import Openness
+from tracker.analysis import legibility, openness
 from tracker.api import BLENDSHAPES, Settings, Tracker, resting_face
 from tracker.core.observation import Reading
 from tracker.core.scheme import EXPRESSIONS, MIRRORED_EXPRESSIONS, eye_distance
@@ -112,11 +111,11 @@ def test_eyes_too_small_to_tell_have_no_values(portrait):
 
 
 def test_a_part_that_flickers_into_sight_stays_absent():
-    legibility = Legibility()
+    memory = legibility.memory()
 
     def legible(seen):
         reading = Reading(None, None, np.full(3, seen), np.ones(3), np.full(3, 0.005), None, None)
-        return legibility.update(reading, 0.0, 1 / 30)[0]
+        return legibility.legible_parts(reading, 0.0, 1 / 30, memory)[0]
 
     assert [legible(seen) for seen in (0.7, 0.2, 0.7, 0.95, 0.3, 1.0, 1.0, 1.0)] == [1, 0, 0, 0, 0, 0, 0, 1]
 
@@ -124,13 +123,13 @@ def test_a_part_that_flickers_into_sight_stays_absent():
 @pytest.mark.parametrize("rate", [10, 30, 120])
 @pytest.mark.parametrize("gap", [0.031, 0.05, 0.08])
 def test_open_eyes_count_as_open_from_the_first_frame_however_narrow_they_are(gap, rate):
-    openness = Openness()
-    values = [openness.update(np.full(3, gap), ALL_LEGIBLE, 1 / rate)[0] for _ in range(3 * rate)]
+    memory = openness.memory()
+    values = [openness.openness_of(np.full(3, gap), ALL_LEGIBLE, 1 / rate, memory)[0] for _ in range(3 * rate)]
     assert (min(values) > 0.5, values[-1] > 0.9) == (True, True)
-    right, left, _ = openness.update(np.array([0.01, gap, 0]), ALL_LEGIBLE, 1 / rate)
+    right, left, _ = openness.openness_of(np.array([0.01, gap, 0]), ALL_LEGIBLE, 1 / rate, memory)
     assert (right < 0.05, left > 0.9) == (True, True)
 
 
 def test_a_sleepers_eyes_stay_shut():
-    openness = Openness()
-    assert max(openness.update(np.full(3, 0.02), ALL_LEGIBLE, 1 / 30)[0] for _ in range(3000)) < 0.3
+    memory = openness.memory()
+    assert max(openness.openness_of(np.full(3, 0.02), ALL_LEGIBLE, 1 / 30, memory)[0] for _ in range(3000)) < 0.3

@@ -155,9 +155,8 @@ def test_one_step_solves_the_normal_equations(name):
     scene.image = 10 * scene.image + 100
     placement, parameters, size = scene.placement.copy(), scene.parameters.copy(), len(scene.parameters)
     system, schedule = Workspace().reserve(20_000, size), solver.Schedule(1, 0.0, 1.0, 1e6, 0)
-    solver.solve(
-        FITTERS[name].method, scene.image, scene.basis, scene.prior, schedule, system, False, placement, parameters
-    )
+    problem = scene.basis[:], scene.prior[:], schedule[:], system[:]
+    solver.solve(FITTERS[name].method, scene.image, problem, False, placement, parameters)
     rows, residuals, roots = (part.astype(float) for part in scene.kernel())
     weight = (WIDTH / scene.basis.texels) ** 2 if name.startswith("aam") else 1
     hessian = weight * rows.T @ rows + scene.prior.precision + np.diag(scene.prior.inertia)

@@ -1,33 +1,37 @@
 """From an observation to a `Face`. Each measurement is a file of its own, and a line here."""
 
-from tracker.analysis.confidence import confidence
-from tracker.analysis.expression import Expression
-from tracker.analysis.gaze import gaze
-from tracker.analysis.legibility import Legibility
-from tracker.analysis.openness import Openness, gaps_of
+import numpy as np
+
+from tracker.analysis import expression, legibility, openness
+from tracker.analysis.confidence import confidence_of
+from tracker.analysis.gaze import gaze_of
 from tracker.analysis.pose import PoseEstimator
 from tracker.core.blendshapes import Blendshapes
-from tracker.core.observation import Observation, Step
-from tracker.core.results import Face
+from tracker.core.jit import kernel
+from tracker.core.observation import Observation, Reading, Step
+from tracker.core.results import Face, Gaze
+from tracker.core.scheme import EXPRESSIONS
+from tracker.core.settings import Camera
 
 
 class Analyser:
     """Of one person: measurements learn their proportions as they go."""
 
     def __init__(self) -> None:
-        self._pose, self._legibility = PoseEstimator(), Legibility()
-        self._openness, self._expression = Openness(), Expression()
+        self._pose, self._memories = PoseEstimator(), (legibility.memory(), openness.memory(), expression.memory())
 
     def measure(self, number: int, observation: Observation, step: Step) -> Face:
-        reading, interval, camera = observation.reading, step.interval, step.settings.camera(*step.frame.shape)
-        legible = self._legibility.update(reading, observation.alignment.yaw, interval)
-        right, left, mouth = self._openness.update(gaps_of(observation), legible, interval)
-        shapes, sight = self._expression.update(reading, (right, left, mouth), interval)
+        aligned, camera = observation.alignment, step.settings.camera(*step.frame.shape)
+        shapes = np.empty(len(EXPRESSIONS))
+        (right, left, mouth), gaze, confidence = _measure_parts(
+            observation.points, observation.placement, observation.reading[:], aligned.yaw, aligned.face, aligned.error,
+            observation.residual, camera, step.interval, self._memories, shapes,
+        )  # fmt: skip
         return Face(
             id=number,
             points=observation.points.copy(),
-            confidence=confidence(observation),
-            pose=self._pose.update(observation, camera, interval),
+            confidence=confidence,
+            pose=self._pose.update(observation, camera, step.interval),
             eye_open_right=right,
             eye_open_left=left,
             mouth_open=mouth,
@@ -35,10 +39,23 @@ class Analyser:
             keyframe=observation.keyframe,
             iterations=observation.iterations,
             fit_ms=1000 * observation.seconds,
-            visible=observation.alignment.visible.copy(),
-            errors=observation.alignment.errors.copy(),
+            visible=aligned.visible.copy(),
+            errors=aligned.errors.copy(),
             blendshapes=Blendshapes(shapes, step.settings.resting_face),
-            gaze=gaze(sight, observation.points, camera),
+            gaze=Gaze(*gaze),
             identity=self._pose.identity,
             camera=camera,
         )
+
+
+@kernel
+def _measure_parts(
+    points: np.ndarray, placement: np.ndarray, read: tuple, yaw: float, odds: float, error: float, residual: float,
+    camera: Camera, interval: float, memories: tuple, shapes: np.ndarray,
+) -> tuple:  # fmt: skip
+    """All that rests on the close-ups, in one call: the openness, the gaze and the confidence, and the `shapes`."""
+    reading = Reading(*read)
+    legible = legibility.legible_parts(reading, yaw, interval, memories[0])
+    opened = openness.openness_of(openness.gaps_of(points, placement, reading), legible, interval, memories[1])
+    sight = expression.expression_of(reading, opened, interval, memories[2], shapes)
+    return opened, gaze_of(sight, points, camera), confidence_of(points, placement, reading, odds, error, residual)

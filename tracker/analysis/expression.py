@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tracker.analysis.events import SHUT
-from tracker.core.jit import inner, kernel
+from tracker.core.jit import inner
 from tracker.core.observation import Reading
 from tracker.core.scheme import EXPRESSIONS
 from tracker.networks.parts import PARTS
@@ -26,24 +26,19 @@ BLINKS = EXPRESSIONS.index("eyeBlinkRight"), EXPRESSIONS.index("eyeBlinkLeft")
 BLINK_RANGE = 0.08, 0.68  # what the labels give an open eye and a shut one
 
 
-class Expression:
-    def __init__(self) -> None:
-        self._shapes, self._sight = np.full(len(EXPRESSIONS), np.nan), np.full((2, 2), np.nan)
-
-    def update(
-        self, reading: Reading, openness: tuple[float, float, float], interval: float
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The shapes in the order of `EXPRESSIONS`, and the eyes' `sight`. `openness` is NaN for an illegible part."""
-        return _update(reading.shapes, reading.sight, reading.gap_errors, openness, interval, self._shapes, self._sight)
+def memory() -> tuple[np.ndarray, np.ndarray]:
+    """The steadied shapes and sight."""
+    return np.full(len(EXPRESSIONS), np.nan), np.full((2, 2), np.nan)
 
 
-@kernel
-def _update(
-    shapes: np.ndarray, sight: np.ndarray, errors: np.ndarray, openness: tuple[float, float, float], interval: float,
-    steady: np.ndarray, steady_sight: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
-    together = np.empty((2, 2))
-    result, least_gain = np.full(len(shapes), np.nan), 1 - math.exp(-interval / SETTLING_TIME)
+@inner
+def expression_of(
+    reading: Reading, openness: tuple[float, float, float], interval: float, memory: tuple, result: np.ndarray
+) -> np.ndarray:
+    """Fills `result` in the order of `EXPRESSIONS`, and returns the eyes' `sight`. An illegible part's openness is NaN."""
+    shapes, sight, errors, (steady, steady_sight) = reading.shapes, reading.sight, reading.gap_errors, memory
+    together, least_gain = np.empty((2, 2)), 1 - math.exp(-interval / SETTLING_TIME)
+    result.fill(np.nan)
     for part in range(3):
         if openness[part] >= 0:
             for i in PARTS[part].shapes:
@@ -62,7 +57,7 @@ def _update(
         _draw_together(together.ravel(), axis, 2 + axis, SIGHT_APART)
     for i in range(len(result)):
         result[i] = 0.0 if result[i] < 0 else 1.0 if result[i] > 1 else result[i]  # NaN stays
-    return result, together
+    return together
 
 
 @inner

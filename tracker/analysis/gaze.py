@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from tracker.core.jit import kernel
-from tracker.core.results import Gaze
+from tracker.core.jit import inner
+from tracker.core.results import Vector
 from tracker.core.rotations import toward
 from tracker.core.scheme import RIGHT_PUPIL
 from tracker.core.settings import Camera
@@ -13,14 +13,12 @@ from tracker.core.settings import Camera
 WIDEST = 0.95  # the sine of the greatest angle from the line of sight at which a gaze can be told
 
 
-def gaze(sight: np.ndarray, points: np.ndarray, camera: Camera) -> Gaze:
-    """`sight` is as in a `Reading`, with NaN for an eye that shows none."""
-    return Gaze(*_directions(sight, points, camera))
+@inner
+def gaze_of(sight: np.ndarray, points: np.ndarray, camera: Camera) -> tuple[Vector, Vector]:
+    """`sight` is as in a `Reading`, with NaN for an eye that shows none.
 
-
-@kernel
-def _directions(sight: np.ndarray, points: np.ndarray, camera: Camera) -> tuple:
-    """A close-up sees an eye along its own line of sight, which is the camera's axis only in the frame's middle."""
+    A close-up sees an eye along its own line of sight, which is the camera's axis only in the frame's middle.
+    """
     result = np.full((2, 3), np.nan)
     for eye in range(2):
         x, y, column, row = sight[eye, 0], sight[eye, 1], points[RIGHT_PUPIL + eye, 0], points[RIGHT_PUPIL + eye, 1]

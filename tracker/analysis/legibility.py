@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from tracker.analysis.openness import HALF_OPEN
-from tracker.core.jit import kernel
+from tracker.core.jit import inner
 from tracker.core.observation import Reading
 
 HIDDEN, CLEAR = 0.5, 0.9  # chances of being seen: under the first a part is lost, and it returns over the second
@@ -20,20 +20,15 @@ DOUBTFUL = 0.009  # the error from which an eye counts only while it is surely o
 SURELY_SEEN = 0.98  # the chance that it then needs: dark glasses on a small face leave some doubt
 
 
-class Legibility:
-    def __init__(self) -> None:
-        self._waits, self._errors = np.zeros(3), np.full(3, np.inf)  # seconds until each may return; mean errors
-
-    def update(self, reading: Reading, yaw: float, interval: float) -> np.ndarray:
-        """(3,) of bool."""
-        return _legible(reading.seen, reading.gaps, reading.gap_errors, yaw, interval, self._waits, self._errors)
+def memory() -> np.ndarray:
+    """For each part, the seconds until it may return, and its mean error."""
+    return np.array([np.zeros(3), np.full(3, np.inf)])
 
 
-@kernel
-def _legible(
-    seen: np.ndarray, gaps: np.ndarray, now: np.ndarray, yaw: float, interval: float, waits: np.ndarray,
-    errors: np.ndarray,
-) -> np.ndarray:  # fmt: skip
+@inner
+def legible_parts(reading: Reading, yaw: float, interval: float, memory: np.ndarray) -> np.ndarray:
+    """(3,) of bool."""
+    seen, now, waits, errors = reading.seen, reading.gap_errors, memory[0], memory[1]
     legible, gain = np.empty(3, np.bool_), 1 - math.exp(-interval / ERROR_TIME)
     for part in range(3):
         errors[part] = errors[part] + gain * (now[part] - errors[part]) if errors[part] < np.inf else now[part]
@@ -41,5 +36,5 @@ def _legible(
         error = errors[part] - PROFILE_ERROR * math.sin(yaw) ** 4
         legible[part] = waits[part] <= 0 and error < MOST_ERRORS[part]
         if part < 2 and error > DOUBTFUL:
-            legible[part] &= seen[part] > SURELY_SEEN and gaps[part] > HALF_OPEN + error
+            legible[part] &= seen[part] > SURELY_SEEN and reading.gaps[part] > HALF_OPEN + error
     return legible

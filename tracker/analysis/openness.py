@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from tracker.core.jit import inner, kernel
-from tracker.core.observation import Observation
+from tracker.core.jit import inner
+from tracker.core.observation import Reading
 from tracker.networks import parts
 
 EYE_OPEN = 0.05  # the gap between open lids, until the person shows otherwise
@@ -21,37 +21,27 @@ LIP_MARGIN = 0.008  # above the person's least gap, which still counts as shut
 MOUTH_TIME = 0.15  # seconds in which all but 1/e of a new least or greatest gap is taken up
 
 
-def gaps_of(observation: Observation) -> np.ndarray:
+def memory() -> np.ndarray:
+    """Each eye's open gap and the seconds for which it has been open, then the lips' least and greatest gap."""
+    return np.array([(EYE_OPEN, 0.0), (EYE_OPEN, 0.0), (MOUTH_SHUT, MOUTH_OPEN)])
+
+
+@inner
+def gaps_of(points: np.ndarray, placement: np.ndarray, reading: Reading) -> tuple[float, float, float]:
     """As they are read; but the lips' as it is drawn, which is steadier, unless the fitter runs bare and is far off."""
-    reading = observation.reading
-    return _gaps(observation.points, observation.placement, reading.gaps, reading.gap_errors)
+    read, doubt, drawn = reading.gaps, 2 * reading.gap_errors[2], parts.gap(parts.MOUTH, points, placement)
+    return read[0], read[1], min(max(drawn, read[2] - doubt), read[2] + doubt)
 
 
-@kernel
-def _gaps(points: np.ndarray, placement: np.ndarray, read: np.ndarray, errors: np.ndarray) -> np.ndarray:
-    gaps, drawn = read.copy(), parts.gap(parts.MOUTH, points, placement)
-    gaps[2] = min(max(drawn, read[2] - 2 * errors[2]), read[2] + 2 * errors[2])
-    return gaps
-
-
-class Openness:
-    def __init__(self) -> None:
-        self._eyes = np.array([(EYE_OPEN, 0.0)] * 2)  # each one's open gap, and the seconds for which it has been open
-        self._mouth = np.array([MOUTH_SHUT, MOUTH_OPEN])
-
-    def update(self, gaps: np.ndarray, legible: np.ndarray, interval: float) -> tuple[float, float, float]:
-        """Of the right eye, the left eye and the mouth: 0 shut to 1 open, or NaN for one that is not legible."""
-        return _openness(gaps, legible, interval, self._eyes, self._mouth)
-
-
-@kernel
-def _openness(
-    gaps: np.ndarray, legible: np.ndarray, interval: float, eyes: np.ndarray, mouth: np.ndarray
+@inner
+def openness_of(
+    gaps: tuple[float, float, float], legible: np.ndarray, interval: float, memory: np.ndarray
 ) -> tuple[float, float, float]:
+    """Of the right eye, the left eye and the mouth: 0 shut to 1 open, or NaN for one that is not legible."""
     return (
-        _eye(gaps[0], eyes[0], interval) if legible[0] else math.nan,
-        _eye(gaps[1], eyes[1], interval) if legible[1] else math.nan,
-        _mouth(max(gaps[2], 0.0), mouth, interval) if legible[2] else math.nan,
+        _eye(gaps[0], memory[0], interval) if legible[0] else math.nan,
+        _eye(gaps[1], memory[1], interval) if legible[1] else math.nan,
+        _mouth(max(gaps[2], 0.0), memory[2], interval) if legible[2] else math.nan,
     )
 
 

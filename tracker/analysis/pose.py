@@ -59,21 +59,22 @@ def _weights(visible: np.ndarray) -> np.ndarray:
 @kernel
 def _fit(
     points: np.ndarray, weights: np.ndarray, camera: Camera, mean: np.ndarray, slide: np.ndarray, columns: np.ndarray,
-    prior: HeadPrior, state: HeadState,
+    prior: tuple, fields: tuple,
 ) -> None:  # fmt: skip
-    assumed = math.inf
+    state, assumed = HeadState(*fields), math.inf
     for _ in range(SLIDE_PASSES):
         x, y, z = state.shift[0], state.shift[1], state.shift[2]
         yaw = head_angles(product(toward(-x, -y, z), state.turn))[0]
         if abs(yaw - assumed) < SLIDE_TOLERANCE:
             break
         assumed = yaw
-        fit_head(points, weights, camera, mean + slide_at(slide, yaw), columns, prior, state)
+        fit_head(points, weights, camera, mean + slide_at(slide, yaw), columns, HeadPrior(*prior), state)
 
 
 @kernel
-def _reported(state: HeadState, bias: np.ndarray, wanted: np.ndarray, gain: float, centre: np.ndarray) -> tuple:
+def _reported(fields: tuple, bias: np.ndarray, wanted: np.ndarray, gain: float, centre: np.ndarray) -> tuple:
     """The place of `centre` and the angles, once `bias` has been moved toward the one that is `wanted`."""
+    state = HeadState(*fields)
     for i in range(3):
         bias[i] += gain * (wanted[i] - bias[i])
     turn, shift = product(state.turn, rotation(bias[0], bias[1], bias[2])), state.shift.copy()
@@ -99,20 +100,12 @@ class PoseEstimator:
 
     def update(self, observation: Observation, camera: Camera, interval: float) -> Pose:
         aligned = self._take_keyframe(observation, camera) if observation.keyframe else None
-        _fit(
-            observation.points,
-            self._weights,
-            camera,
-            self._mean,
-            self._head.slide,
-            self._columns,
-            self._prior,
-            self._state,
-        )
+        prior, state = self._prior[:], self._state[:]
+        _fit(observation.points, self._weights, camera, self._mean, self._head.slide, self._columns, prior, state)
         if aligned is not None:
             self._learn_bias(aligned, observation.restarted)
         gain = 1 - math.exp(-interval / BIAS_TIME)
-        place, angles = _reported(self._state, self._shown_bias, self._bias, gain, self._head.centre)
+        place, angles = _reported(state, self._shown_bias, self._bias, gain, self._head.centre)
         return Pose(*place, *angles)
 
     def _take_keyframe(self, observation: Observation, camera: Camera) -> np.ndarray:

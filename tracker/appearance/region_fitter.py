@@ -109,8 +109,8 @@ class RegionFitter:
         if self._parameters is None:
             self._parameters = personal.prior.centre.copy()
         start, coasted = self.placement.copy(), interval * tuning.momentum**frames
-        start[0, 2] += coasted * self._velocity[0]
-        start[1, 2] += coasted * self._velocity[1]
+        x, y = start.item(0, 2), start.item(1, 2)
+        start[0, 2], start[1, 2] = x + coasted * self._velocity[0], y + coasted * self._velocity[1]
         # Neighbouring pixels share the model's faults, so each of a few tells more than each of many.
         size = min(self._level / tuning.working_width, 1)
         noise = math.hypot(tuning.noise, tuning.noise_gain * self.residual) * size**tuning.noise_exponent
@@ -122,8 +122,8 @@ class RegionFitter:
         )
         if fit.residual < math.inf:
             if interval:
-                (_, _, x), (_, _, y) = (fit.placement - self.placement).tolist()
-                self._velocity, self.residual = (x / interval, y / interval), min(fit.residual, MAX_RESIDUAL)
+                self._velocity = (fit.placement.item(0, 2) - x) / interval, (fit.placement.item(1, 2) - y) / interval
+                self.residual = min(fit.residual, MAX_RESIDUAL)
             self.placement, self.width, self._parameters = fit.placement, scale_of(fit.placement), fit.parameters
             self.points = transform(fit.placement, fit.shape[: len(self.points)])
         return fit

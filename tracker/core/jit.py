@@ -36,7 +36,11 @@ CACHE = _cache_folder()
 
 
 def kernel[F: Callable[..., object]](function: F) -> F:
-    """Compile on first use, cache on disk, and release the GIL while running."""
+    """Compile on first use, cache on disk, and release the GIL while running.
+
+    From Python, each named tuple passed and each array returned costs as much as ten plain arguments. So a kernel that
+    runs on every frame takes a named tuple's fields, `value[:]`, and fills what it is given where it can.
+    """
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
     try:
         return cast(F, numba.njit(cache=True, nogil=True, **OPTIONS)(function))

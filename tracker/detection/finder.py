@@ -63,17 +63,25 @@ class Finder:
         alignment = self.aligner.align(frame, expected, view)
         if offset(expected, alignment.placement) > tuning.SETTLED and in_view(frame, alignment.placement):
             alignment = self.aligner.align(frame, alignment.placement, view)
-        if _is_face(frame, alignment, tuning.HELD_ODDS):
-            return alignment
+        held = alignment if _is_face(frame, alignment, tuning.HELD_ODDS) else None
+        if held and held.face > tuning.FIRM_ODDS:
+            return held
         candidates = self._candidates_near(frame, last)
-        return self._first_confirmed(frame, candidates, tuning.HELD_ODDS) or self._streaked(frame, candidates)
+        if held and (not candidates or offset(candidates[0].placement, held.placement) < tuning.AGREEING):
+            return held
+        odds = held.face if held else tuning.HELD_ODDS
+        face = self._first_confirmed(frame, candidates, odds) or held or self._streaked(frame, candidates)
+        # A doubtful face of another size is more likely a collar or a hand than the one that was held.
+        resized = face and abs(math.log(face.width / scale_of(last))) > tuning.RESIZED
+        return None if face and resized and face.face < tuning.FIRM_ODDS else face
 
     def _streaked(self, frame: np.ndarray, candidates: list[Candidate]) -> Alignment | None:
         """A held face that a sudden move has smeared. The detector, which sees it coarsely anyway, vouches for it."""
         if not candidates or candidates[0].score < tuning.STREAKED_SCORE:
             return None
         alignment = self.aligner.averaged(frame, candidates[0].placement, 2)
-        return alignment if _is_face(frame, alignment, tuning.STREAKED_ODDS, tuning.STREAKED_ERROR) else None
+        agrees = offset(candidates[0].placement, alignment.placement) < tuning.AGREEING
+        return alignment if agrees and _is_face(frame, alignment, tuning.STREAKED_ODDS, tuning.STREAKED_ERROR) else None
 
     def _candidates_near(self, frame: np.ndarray, placement: np.ndarray) -> list[Candidate]:
         width, turns = scale_of(placement), round(angle_of(placement) / (math.pi / 2)) % 4

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,13 +36,19 @@ def _in_order(lots: Iterator[list[Candidate]]) -> Iterator[Candidate]:
     yield from sorted(doubtful, reverse=True)
 
 
+class Refusal(NamedTuple):
+    candidate: Candidate
+    search: int  # in which the aligner turned it down
+    wait: int  # searches until its next try
+
+
 class Search:
     """All its frames must have one size."""
 
     def __init__(self, finder: Finder) -> None:
         self._finder, self._count = finder, 0
         self._schedules = [TileSchedule() for _ in range(4)]  # by the quarters that a face lies over
-        self._refused: list[tuple[int, Candidate]] = []
+        self._refused: list[Refusal] = []
 
     @property
     def has_movement(self) -> bool:
@@ -55,7 +62,7 @@ class Search:
         While there is no upright one, those on their side or upside down are sought too.
         """
         self._count += 1
-        self._refused = [(when, one) for when, one in self._refused if self._count - when < tuning.RETRY_AFTER]
+        self._refused = [one for one in self._refused if self._count - one.search < 2 * tuning.RETRY_AFTER]
         taken = list(held)
         yield from self._scan(frame, taken, effort, 0, least_width)
         if not taken:
@@ -70,22 +77,24 @@ class Search:
         lots = self._finder.detector.sweep(frame, self._schedules[turns], effort.pixels, turns, least_width)
         refusals = 0
         for candidate in _in_order(lots):
-            if self._was_refused(candidate) or overlaps(candidate.placement, taken):
+            earlier = self._refusal_of(candidate)
+            if (earlier and self._count < earlier.search + earlier.wait) or overlaps(candidate.placement, taken):
                 continue
             alignment = self._finder.confirm(frame, candidate, odds_needed(frame, candidate, taken))
             if alignment and not overlaps(alignment.placement, taken):
                 taken.append(alignment.placement)
                 yield alignment
                 continue
-            self._refused.append((self._count, candidate))
+            wait = 2 * earlier.wait if earlier else 1 if candidate.score > tuning.PROMISING else tuning.RETRY_AFTER
+            self._refused.append(Refusal(candidate, self._count, min(wait, tuning.RETRY_AFTER)))
             if (refusals := refusals + 1) >= effort.refusals:
                 return
 
-    def _was_refused(self, new: Candidate) -> bool:
-        """A candidate that has moved, or has become likelier, gets another try."""
-        return any(
-            math.hypot(new.x - old.x, new.y - old.y, new.width - old.width) < 0.15 * old.width
-            and new.score < old.score + 1
-            and new.turns == old.turns
-            for _, old in self._refused
-        )
+    def _refusal_of(self, new: Candidate) -> Refusal | None:
+        """The latest. A candidate that has moved, or has become likelier, counts as another."""
+        for refusal in reversed(self._refused):
+            old = refusal.candidate
+            unmoved = math.hypot(new.x - old.x, new.y - old.y, new.width - old.width) < 0.15 * old.width
+            if unmoved and new.score < old.score + 1 and new.turns == old.turns:
+                return refusal
+        return None

@@ -116,9 +116,8 @@ class GaussNewton:
             pixels.size if self.method < solver.SIMULTANEOUS else basis.owner.size, len(parameters)
         )
         parameters, prepared = parameters.copy(), workspace.prior is prior
-        shape, residual, iterations = solver.solve(
-            self.method, pixels, basis, prior, schedule, system, prepared, placement, parameters
-        )
+        problem = basis[:], prior[:], schedule[:], system[:]
+        shape, residual, iterations = solver.solve(self.method, pixels, problem, prepared, placement, parameters)
         workspace.age = workspace.age + 1 if prepared else 1
         fresh = self.method == solver.PROJECT_OUT or workspace.age < schedule.lasts
         workspace.prior = prior if fresh and residual < math.inf else None

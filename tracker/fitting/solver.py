@@ -104,14 +104,15 @@ def _advance(placement: np.ndarray, parameters: np.ndarray, travelled: np.ndarra
 
 @kernel
 def solve(
-    method: int, image: np.ndarray, basis: Basis, prior: Prior, schedule: Schedule, system: System, prepared: bool,
-    placement: np.ndarray, parameters: np.ndarray,
-) -> tuple[np.ndarray, float, int]:  # fmt: skip
+    method: int, image: np.ndarray, problem: tuple, prepared: bool, placement: np.ndarray, parameters: np.ndarray
+) -> tuple[np.ndarray, float, int]:
     """Improve `placement` (face units to image pixels) and `parameters` in place, and normalise `image`.
 
-    `prepared` says that `system` still holds this basis's Hessian, and for project-out its rows.
+    `problem` is the fields of a `Basis`, a `Prior`, a `Schedule` and a `System`.
+    `prepared` says that the system still holds this basis's Hessian, and for project-out its rows.
     Returns the shape, the residual before the last step (infinite for a failure), and the iterations.
     """
+    basis, prior, schedule, system = Basis(*problem[0]), Prior(*problem[1]), Schedule(*problem[2]), System(*problem[3])
     size, shapes = len(parameters), basis.modes.shape[2]
     appearance, jacobian, shape = parameters[shapes:], basis.modes, shape_of(basis.mean, basis.modes, parameters)
     vertices = np.zeros_like(shape)

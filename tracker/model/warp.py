@@ -89,25 +89,40 @@ def carry(owner: np.ndarray, weights: np.ndarray, vertices: np.ndarray, triangle
 
 
 @inlined
-def between(picture: np.ndarray, x: np.float32, y: np.float32) -> np.float32:
-    """A float32 picture's value between its pixels, by bilinear interpolation. Its edge is repeated."""
+def _cell(picture: np.ndarray, x: np.float32, y: np.float32) -> tuple[np.int32, np.float32, np.float32]:
+    """The flat position of the pixel above and to the left, and how far beyond it the place is."""
     height, width = picture.shape
     x, y = min(max(ZERO, x), np.float32(width - INSET)), min(max(ZERO, y), np.float32(height - INSET))
     left, top = np.int32(x), np.int32(y)
-    at, fx = top * width + left, x - np.float32(left)
-    upper = item(picture, at) + fx * (item(picture, at + 1) - item(picture, at))
-    lower = item(picture, at + width) + fx * (item(picture, at + width + 1) - item(picture, at + width))
-    return upper + (y - np.float32(top)) * (lower - upper)
+    return np.int32(top * np.int32(width) + left), x - np.float32(left), y - np.float32(top)
+
+
+@inlined
+def _blend(picture: np.ndarray, at: np.int32, across: np.float32, down: np.float32) -> np.float32:
+    below = at + picture.shape[1]
+    upper = item(picture, at) + across * (item(picture, at + 1) - item(picture, at))
+    lower = item(picture, below) + across * (item(picture, below + 1) - item(picture, below))
+    return upper + down * (lower - upper)
+
+
+@inlined
+def between(picture: np.ndarray, x: np.float32, y: np.float32) -> np.float32:
+    """A float32 picture's value between its pixels, by bilinear interpolation. Its edge is repeated."""
+    at, across, down = _cell(picture, x, y)
+    return _blend(picture, at, across, down)
 
 
 @kernel
 def remap(picture: np.ndarray, places: np.ndarray) -> np.ndarray:
     """The picture's values at planes of x and y. Unlike OpenCV's, kernels can call it."""
     _, height, width = places.shape
-    values = np.empty((height, width), np.float32)
+    values, cells = np.empty((height, width), np.float32), np.empty(width, np.int32)
+    across, down = np.empty(width, np.float32), np.empty(width, np.float32)
     for y in range(height):
+        for x in range(width):  # apart from the look-ups, so that it is vectorised
+            cells[x], across[x], down[x] = _cell(picture, places[0, y, x], places[1, y, x])
         for x in range(width):
-            values[y, x] = between(picture, places[0, y, x], places[1, y, x])
+            values[y, x] = _blend(picture, cells[x], across[x], down[x])
     return values
 
 

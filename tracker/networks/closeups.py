@@ -16,9 +16,10 @@ from tracker.networks.aligner import shipped_aligner
 from tracker.networks.convolution import Layers, forward, load_layers
 from tracker.networks.parts import PARTS, Part, placed, standard_patch
 
-SHAPE_COUNT = len(EXPRESSIONS)
 UNCHANGED = 0.16  # the change of a patch, in units of its contrast, under which its last reading holds
 LEAST_WIDTHS = 18.5, 18.5, 11.0  # of a face in pixels, under which each part is not read
+# A `Reading` of no part, after its points.
+UNREAD = np.full(POINTS, np.inf), *np.zeros((2, 3)), np.full(3, np.inf), np.zeros(len(EXPRESSIONS)), np.zeros((2, 2))
 
 
 class CloseUps(NamedTuple):
@@ -37,19 +38,17 @@ class Reader:
 
     def read(self, frame: np.ndarray, points: np.ndarray, placement: np.ndarray) -> Reading:
         """Each part is sought where `points` have it."""
-        return Reading(*_read(frame, points, placement, *self._arrays))
+        reading = Reading(*map(np.ndarray.copy, (points, *UNREAD)))
+        _read(frame, points, placement, *self._arrays, reading[:])
+        return reading
 
 
 @kernel
 def _read(
     frame: np.ndarray, points: np.ndarray, placement: np.ndarray, eye: tuple, mouth: tuple, lean: np.ndarray,
-    patches: np.ndarray, outputs: np.ndarray,
-) -> tuple:  # fmt: skip
-    """Takes and gives plain arrays, which cost a call less than named tuples."""
-    reading = Reading(
-        points.copy(), np.full(POINTS, np.inf), np.zeros(3), np.zeros(3), np.full(3, np.inf), np.zeros(SHAPE_COUNT),
-        np.zeros((3, 2)),
-    )  # fmt: skip
+    patches: np.ndarray, outputs: np.ndarray, fields: tuple,
+) -> None:  # fmt: skip
+    reading = Reading(*fields)
     for number in range(3):
         part, to_frame = PARTS[number], placed(PARTS[number], points, placement)
         if scale_of(to_frame) < LEAST_WIDTHS[number] or not _in_frame(frame, points, part):
@@ -60,7 +59,6 @@ def _read(
             _copy(forward(layers, patch), outputs[number])
             _copy(patch.ravel(), patches[number])
         _decode(outputs[number], part, number, to_frame, lean, reading)
-    return reading[:]
 
 
 @inner
@@ -108,7 +106,7 @@ def _decode(
             reading.points[i, axis] = patch[axis, 0] * x + patch[axis, 1] * y + patch[axis, 2]
     reading.gaps[number] = parts.gap(part, reading.points, patch)
     across, down = outputs[parts.GAZE_X] * parts.GAZE_SCALE, outputs[parts.GAZE_Y] * parts.GAZE_SCALE
-    for axis in range(2):
+    for axis in range(2 if number < 2 else 0):
         reading.sight[number, axis] = (patch[axis, 0] * across + patch[axis, 1] * down) / scale_of(patch)
 
 

@@ -41,7 +41,7 @@ def _made_up() -> tuple[Step, Alignment]:
     frame, placement = np.random.default_rng(0).integers(0, 255, (SIDE, SIDE), np.uint8), similarity(60, 0, 48, 48)
     points, ones = transform(placement, shipped_model().mesh.reference), np.ones(POINTS)
     amounts = np.zeros(len(MIRRORED_AMOUNTS))
-    return Step(frame, Settings()), Alignment(points, placement, ones, ones, 0.1, 9, -9, 0.0, 0.0, amounts, frame)
+    return Step(frame, Settings()), Alignment(points, placement, ones, ones, 0.1, 9.0, -9.0, 0.0, 0.0, amounts, frame)
 
 
 def _fit(step: Step, face: Alignment) -> None:
@@ -55,7 +55,7 @@ def _fit(step: Step, face: Alignment) -> None:
 
 def _measure(step: Step, face: Alignment) -> None:
     parts = np.ones(3)
-    reading = Reading(face.points, face.errors, parts, parts, parts, np.zeros(len(EXPRESSIONS)), np.zeros((3, 2)))
+    reading = Reading(face.points, face.errors, parts, parts, parts, np.zeros(len(EXPRESSIONS)), np.zeros((2, 2)))
     seen = Observation(face.points, face.placement, face.errors, None, face, reading, "", True, True, 0.0, 0, 0.0)
     Analyser().measure(0, PointFilter(face.points).update(seen, step.interval), step)
 

@@ -22,7 +22,6 @@ from tracker.tracking.point_source import Checks
 from tracker.tracking.steering import refined, steered
 from tracker.tracking.views import FRONTAL, view_for
 
-EVERY_POINT = np.ones(scheme.POINTS)
 GROUPS = np.repeat([0, 1, 0, 2, 3, 2], [17, 10, 9, 12, 20, 2])  # outline and nose, brows, eyes, mouth
 
 
@@ -99,7 +98,7 @@ class AamSource:
         aligned = fit_similarity(region.model.mesh.reference, target[:count])
         self._to_region, correction = compose(invert(aligned), alignment.placement), np.zeros((scheme.POINTS, 2))
         correction[:count] = face.correction
-        points, placement = np.vstack([face.points, target[count:]]), compose(face.placement, self._to_region)
+        points, placement = np.concatenate([face.points, target[count:]]), compose(face.placement, self._to_region)
         seconds = fitted.seconds if fitted else perf_counter() - started
         observation = _observed(step, face, points, placement, alignment, reading, seconds)
         return observation._replace(correction=correction, keyframe=True, restarted=face.reseeded)
@@ -109,7 +108,9 @@ def _observed(
     step: Step, face: RegionState, points: np.ndarray, placement: np.ndarray, alignment: Alignment, reading: Reading,
     seconds: float,
 ) -> Observation:  # fmt: skip
+    noise = np.empty(scheme.POINTS)
+    noise.fill(face.noise)
     return Observation(
-        points, placement, face.noise * EVERY_POINT, None, alignment, reading, FITTERS[step.settings.algorithm].name,
+        points, placement, noise, None, alignment, reading, FITTERS[step.settings.algorithm].name,
         False, False, face.residual, face.fit.iterations, seconds,
     )  # fmt: skip

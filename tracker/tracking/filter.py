@@ -18,22 +18,22 @@ FACING = np.column_stack([scheme.UPPER_LIDS + scheme.UPPER_INNER_LIP, scheme.LOW
 
 class PointFilter:
     def __init__(self, points: np.ndarray) -> None:
-        self._points, self._withheld = points, np.zeros_like(points)  # the part of corrections not yet let in
+        self._points, self._withheld = points.copy(), np.zeros_like(points)  # the part of corrections not yet let in
 
     def update(self, observation: Observation, interval: float) -> Observation:
         """The observation, with the points to report."""
         if observation.correction is not None:
             self._withheld += observation.correction
         kept, least_gain = math.exp(-interval / tuning.CORRECTION_TIME), 1 - math.exp(-interval / tuning.SETTLING_TIME)
-        self._points = _steadied(self._points, observation.points, self._withheld, kept, observation.noise, least_gain)
+        _steady(self._points, observation.points, self._withheld, kept, observation.noise, least_gain)
         return Observation(uncrossed(self._points, observation.placement), *observation[1:])
 
 
 @kernel
-def _steadied(
+def _steady(
     shown: np.ndarray, observed: np.ndarray, withheld: np.ndarray, kept: float, noise: np.ndarray, least_gain: float
-) -> np.ndarray:
-    """Each group follows the observed points as far as its movement, or the whole face's, stands out from the noise.
+) -> None:
+    """Each group that is `shown` follows the observed points as far as its move, or the face's, stands out from noise.
 
     What is `withheld` first shrinks to the share that is `kept`.
     """
@@ -44,12 +44,11 @@ def _steadied(
             withheld[i, axis] *= kept
             gaps[i, axis] = observed[i, axis] - withheld[i, axis] - shown[i, axis]
             squares[GROUPS[i]] += (gaps[i, axis] / noise[i]) ** 2
-    whole, result = squares.sum() / len(shown), np.empty_like(shown)
+    whole = squares.sum() / len(shown)
     for i in range(len(shown)):
         ratio = max(whole, squares[GROUPS[i]] / sizes[GROUPS[i]]) ** 2
         for axis in range(2):
-            result[i, axis] = shown[i, axis] + max(ratio / (1 + ratio), least_gain) * gaps[i, axis]
-    return result
+            shown[i, axis] += max(ratio / (1 + ratio), least_gain) * gaps[i, axis]
 
 
 @kernel

@@ -45,9 +45,10 @@ class Roster:
 
     def follow(self, step: Step, finder: Finder) -> list[Alignment]:
         """Take every held face on to this frame. Returns the faces that were found in place of somebody."""
-        strangers, shifts = list[Alignment](), []
+        strangers: list[Alignment] = []
+        shifts = []
         for place, (identity, person) in enumerate(list(self.held.items())):
-            verify = partial(self._verify, step, identity, strangers)
+            verify = partial(self._verify, step, finder, identity, strangers)
             identity.placement = None if step.cut else identity.placement
             seen = person.track.follow(step, finder, verify) if place < step.settings.max_faces else None
             if seen and (identity.best_odds > tuning.SURE_ODDS or seen.alignment.face > tuning.UNSURE_HELD_ODDS):
@@ -107,11 +108,21 @@ class Roster:
         self.identities.lose(identity, faces)
 
     def _verify(
-        self, step: Step, identity: Identity, strangers: list[Alignment], alignment: Alignment, disturbed: bool
+        self,
+        step: Step,
+        finder: Finder,
+        identity: Identity,
+        strangers: list[Alignment],
+        alignment: Alignment,
+        disturbed: bool,
     ) -> bool:
         if not identity.needs_check(alignment, disturbed):
             return True
-        if identity.verify(Sighting(alignment, self._embedder.embed(alignment)), disturbed, step.steadiness):
+        look = self._embedder.embed(alignment)
+        if identity.likeness(look) < tuning.SECOND_LOOK:  # its crop was cut where the face was expected, not found
+            second = self._embedder.embed(finder.aligner.align(step.frame, alignment.placement))
+            look = max(look, second, key=identity.likeness)
+        if identity.verify(Sighting(alignment, look), disturbed, step.steadiness):
             return True
         strangers.append(alignment)
         return False

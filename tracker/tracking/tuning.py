@@ -22,7 +22,7 @@ SUDDEN_RISE = 1.6  # times the last frame's residual, which counts as such a ris
 LOST_RESIDUAL = 0.48  # above it the face has probably gone, however slowly it rose
 LOST_RISE = 1.1  # times the least residual since the last keyframe, which that also needs: some faces never fit well
 BARE_LOST_RESIDUAL = 0.8  # without keyframes, above it the face counts as lost
-BLURRED_ODDS = -0.5  # log odds under which a held face is only a blur: it is not checked, and is aligned again next
+BLURRED_ODDS = 3.5  # log odds under which a held face is only a blur: it is not checked, and is aligned again next
 LEAP = 0.04  # face widths that the `network` algorithm's points may move in a frame without a check of who it is
 
 # What a keyframe teaches
@@ -50,6 +50,7 @@ SAME_PERSON = 0.75  # the likeness that a face needs to be an absent person's, w
 SAME_PLACE = 0.66  # the likeness that it needs in the same shot, where the person has just been
 STILL_SAME = 0.67  # the likeness that a held face must keep to its person's views
 ANOTHER_PERSON = 0.52  # a likeness under which a held face is somebody else's at once
+SECOND_LOOK = 0.6  # a likeness under which a held face is looked at again, in a better crop, before it is judged
 TURN_ALLOWANCE = 0.3  # likeness that a held face is forgiven for each radian that it has turned since its newest view
 BLUR_ALLOWANCE = 12.0  # and for each face width by which the aligner's expected error has changed since then
 USUAL_LOSS = 0.15  # of those two, which is not forgiven: two people differ by that much too
