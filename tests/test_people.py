@@ -10,6 +10,7 @@ import pytest
 from helpers import error, follow, pasted, points_of, raftrack, shrink, write_video
 
 from tracker.api import Settings, Tracker, track
+from tracker.core.observation import Alignment, Step
 from tracker.pipeline.calibration import Calibration
 from tracker.sources.base import Frame
 from tracker.tracking.identities import Identities
@@ -200,3 +201,34 @@ def test_dlibs_detector_finds_a_face_and_can_be_switched_to(portrait, factor, mo
 def test_dlib_is_loaded_only_when_it_is_chosen():
     code = "import sys; from tracker.api import track; next(track('demo')); print('dlib' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_a_look_alike_needs_more_likeness_in_a_crowd():
+    identities = Identities()
+    identities.lose(person := identities.new(np.array([1.0, 0])), 64)
+    alike, same = (Sighting(None, np.array([likeness, np.sqrt(1 - likeness**2)])) for likeness in (0.8, 0.97))
+    assert [identities.match([face], held)[0] for face, held in ((alike, 0), (alike, 20), (same, 20))] == [
+        person,
+        None,
+        person,
+    ]
+
+
+def test_a_turn_is_forgiven_within_a_shot_but_not_across_a_cut():
+    front = Alignment(*[None] * 4, 0.02, 9.0, -9.0, 0.0, 0.0, None, None)
+    turned = Sighting(front._replace(yaw=1.4), np.array([0.5, np.sqrt(0.75)]))
+
+    def kept(cut):
+        person = Identities().new(look := np.array([1.0, 0]))
+        person.found(Sighting(front, look))
+        return person.verify(turned, True, Step(None, Settings(), cut=cut))
+
+    assert (kept(cut=False), kept(cut=True)) == (True, False)
+
+
+def test_a_likely_face_that_was_refused_for_a_moment_is_soon_tried_again(portrait, monkeypatch):
+    tracker = Tracker()
+    with monkeypatch.context() as patch:
+        patch.setattr("tracker.detection.finder.Finder.confirm", lambda *_: None)
+        assert not tracker.update(portrait[0]).faces
+    assert tracker.update(portrait[0]).faces

@@ -70,9 +70,9 @@ class Identities:
             if identity.placement is not None and identity.absent < seconds and not identity.replaced
         ]
 
-    def match(self, sightings: Sequence[Sighting]) -> list[Identity | None]:
+    def match(self, sightings: Sequence[Sighting], held: int = 0) -> list[Identity | None]:
         """For each face, the absent person whose it is. They are assigned together, so that none takes another's."""
-        claims = np.array([[identity.claim(one) for identity in self.absent] for one in sightings]).clip(0)
+        claims = np.array([[identity.claim(one, held) for identity in self.absent] for one in sightings]).clip(0)
         pairs = np.argwhere(claims > 0).T
         if claims.any() and any(len(set(side)) < len(side) for side in pairs):
             from scipy.optimize import linear_sum_assignment  # slow to import, and most runs have no rivals

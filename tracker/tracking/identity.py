@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker.core.observation import Alignment, Observation
+from tracker.core.observation import Alignment, Observation, Step
 from tracker.model.geometry import offset
 from tracker.tracking import tuning
 
@@ -43,14 +43,17 @@ class Identity:
     def likeness(self, look: np.ndarray) -> float:
         return float((self.looks @ look).max())
 
-    def claim(self, sighting: Sighting) -> float:
-        """Above 0 if a face that has been found is this absent person's, and the higher the surer."""
-        gate = tuning.SAME_PERSON
+    def claim(self, sighting: Sighting, others: int = 0) -> float:
+        """Above 0 if a face that has been found is this absent person's, and the higher the surer.
+
+        The more `others` there are in view, the likelier it is that one of them looks alike.
+        """
+        gate = tuning.SAME_PERSON + tuning.CROWD_DOUBT * math.log(1 + others)
         if self.placement is not None and self.absent <= tuning.BRIEF_ABSENCE:
             reach = tuning.ASSOCIATION_GATE + tuning.WALKING_SPEED * self.absent
             nearness = max(1 - offset(self.placement, sighting.alignment.placement) / reach, 0)
-            leeway = tuning.SAME_PERSON - tuning.SAME_PLACE + self._allowance(sighting.alignment)
-            gate -= leeway * min(2 * nearness, 1)
+            leeway = gate - tuning.SAME_PLACE + self._allowance(sighting.alignment)
+            gate -= leeway * min(2 * nearness, 1) / (1 + others * self.absent * tuning.CROWD_CHURN)
         return self.likeness(sighting.look) - gate
 
     def needs_check(self, alignment: Alignment, disturbed: bool) -> bool:
@@ -59,16 +62,18 @@ class Identity:
         telling = alignment.face > tuning.BLURRED_ODDS and alignment.covered < tuning.COVERED_ODDS
         return telling and (disturbed or self._since_check >= period)
 
-    def verify(self, sighting: Sighting, disturbed: bool, steadiness: float) -> bool:
+    def verify(self, sighting: Sighting, disturbed: bool, step: Step) -> bool:
         """Whether the face on the person's track is still theirs.
 
         It is compared with views that are some time old, so that a gradual change cannot lead them along.
         """
-        likeness = self.likeness(sighting.look) + self._allowance(sighting.alignment)
+        likeness = self.likeness(sighting.look)
+        if not step.cut:  # after which another pose is more likely another person's
+            likeness += self._allowance(sighting.alignment)
         if self._since_covered < tuning.HANDLED_TIME and not disturbed:
             likeness += tuning.HANDLED_ALLOWANCE
         if not disturbed:  # a grimace changes a look as much as a dissolve does, but leaves the shot alone
-            likeness += float(np.interp(steadiness, tuning.STEADY_SCENE, (0, tuning.SCENE_ALLOWANCE)))
+            likeness += float(np.interp(step.steadiness, tuning.STEADY_SCENE, (0, tuning.SCENE_ALLOWANCE)))
         waited, self._since_check, self._changing = self._since_check, 0.0, False
         if likeness >= tuning.STILL_SAME:
             self._doubted = 0.0

@@ -72,7 +72,7 @@ class Roster:
         if not faces:
             return
         sightings = [Sighting(face, self._embedder.embed(face)) for face in faces]
-        pairs = zip(sightings, self.identities.match(sightings), strict=True)
+        pairs = zip(sightings, self.identities.match(sightings, len(self.held)), strict=True)
         for sighting, known in sorted(
             pairs, key=lambda pair: (pair[1].rank if pair[1] else np.inf, -pair[0].alignment.width)
         ):
@@ -94,7 +94,7 @@ class Roster:
             if self.room(step) <= 0:
                 self._displace(max(self.held, key=lambda one: one.rank), step)
             sighting = Sighting(face, self._embedder.embed(face))
-            same = [self._hold(step, sighting, self.identities.match([sighting])[0])]
+            same = [self._hold(step, sighting, self.identities.match([sighting], len(self.held))[0])]
         self.identities.choose(same[0])
         self._put_chosen_first()
 
@@ -122,7 +122,7 @@ class Roster:
         if identity.likeness(look) < tuning.SECOND_LOOK:  # its crop was cut where the face was expected, not found
             second = self._embedder.embed(finder.aligner.align(step.frame, alignment.placement))
             look = max(look, second, key=identity.likeness)
-        if identity.verify(Sighting(alignment, look), disturbed, step.steadiness):
+        if identity.verify(Sighting(alignment, look), disturbed, step):
             return True
         strangers.append(alignment)
         return False

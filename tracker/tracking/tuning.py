@@ -48,6 +48,8 @@ NETWORK_JITTER = 0.7  # of its expected error: movement of the aligner's points 
 # Identities. A likeness is the dot product of two of the embedder's vectors.
 SAME_PERSON = 0.75  # the likeness that a face needs to be an absent person's, when nothing else speaks for it
 SAME_PLACE = 0.66  # the likeness that it needs in the same shot, where the person has just been
+CROWD_DOUBT = 0.05  # likeness that is added to the first for each e-fold more people in view
+CROWD_CHURN = 0.6  # how fast a place stops speaking for somebody, a second and for each other person who may take it
 STILL_SAME = 0.67  # the likeness that a held face must keep to its person's views
 ANOTHER_PERSON = 0.52  # a likeness under which a held face is somebody else's at once
 SECOND_LOOK = 0.6  # a likeness under which a held face is looked at again, in a better crop, before it is judged
