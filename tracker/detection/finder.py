@@ -14,6 +14,7 @@ from tracker.detection.hog import HogDetector
 from tracker.detection.tiles import FACTORS
 from tracker.model.geometry import angle_of, offset, scale_of
 from tracker.networks.aligner import Aligner, shipped_aligner
+from tracker.networks.detail import Detail
 
 MAX_PASSES = 3  # of the aligner over a candidate, each from the last one's result, before the two that judge it
 
@@ -58,11 +59,13 @@ class Finder:
         odds += tuning.TINY_ODDS * max(tuning.TINY_WIDTH - alignment.width, 0)
         return alignment if _is_face(frame, alignment, max(odds, tuning.HELD_ODDS)) else None
 
-    def check(self, frame: np.ndarray, expected: np.ndarray, last: np.ndarray, view: int) -> Alignment | None:
+    def check(
+        self, frame: np.ndarray, expected: np.ndarray, last: np.ndarray, view: int, detail: Detail | None
+    ) -> Alignment | None:
         """A held face: at its `expected` placement, or else anywhere near its `last` one."""
-        alignment = self.aligner.align(frame, expected, view)
+        alignment = self.aligner.align(frame, expected, view, detail=detail)
         if offset(expected, alignment.placement) > tuning.SETTLED and in_view(frame, alignment.placement):
-            alignment = self.aligner.align(frame, alignment.placement, view)
+            alignment = self.aligner.align(frame, alignment.placement, view, detail=detail)
         held = alignment if _is_face(frame, alignment, tuning.HELD_ODDS) else None
         if held and held.face > tuning.FIRM_ODDS:
             return held

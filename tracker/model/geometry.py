@@ -34,6 +34,23 @@ def fit_similarity(source: np.ndarray, target: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def fit_affine(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The affine map that takes `source` nearest to `target`, by least squares."""
+    own, mixed = np.zeros((2, 3)), np.zeros((2, 3))  # each one's mean products with the source, and its mean
+    for i in range(len(source)):
+        for j in range(3):
+            weight = (source[i, j] if j < 2 else 1.0) / len(source)
+            for axis in range(2):
+                own[axis, j] += weight * source[i, axis]
+                mixed[axis, j] += weight * target[i, axis]
+    for axis in range(2):
+        for j in range(2):
+            own[axis, j] -= own[axis, 2] * own[j, 2]
+            mixed[axis, j] -= mixed[axis, 2] * own[j, 2]
+    return compose(mixed, invert(own))
+
+
+@kernel
 def transform(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
     moved = np.empty((len(points), 2))
     for i in range(len(points)):

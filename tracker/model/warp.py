@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from tracker.core.jit import inlined, kernel
+from tracker.core.jit import inlined, inner, kernel
 from tracker.core.simd import LANES, aligned, choose, item, lane_numbers, least, load, padded, store, zeros
 
 EDGE = np.float32(-1e-5)  # a pixel centre on a shared edge must not fall between two triangles
@@ -124,6 +124,19 @@ def remap(picture: np.ndarray, places: np.ndarray) -> np.ndarray:
         for x in range(width):
             values[y, x] = _blend(picture, cells[x], across[x], down[x])
     return values
+
+
+@inner
+def warped(picture: np.ndarray, to_picture: np.ndarray, side: int) -> np.ndarray:
+    """A square whose pixels an affine map takes into the picture."""
+    places = np.empty((2, side, side), np.float32)
+    for axis in range(2):
+        across = np.float32(to_picture[axis, 0])
+        for y in range(side):
+            start = np.float32(to_picture[axis, 1] * y + to_picture[axis, 2])
+            for x in range(side):
+                places[axis, y, x] = start + across * np.float32(np.int32(x))
+    return remap(picture, places)
 
 
 def located(vertices: np.ndarray, triangles: np.ndarray, size: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:

@@ -12,6 +12,7 @@ from tracker.core.observation import Alignment
 from tracker.core.scheme import MIRROR, MIRRORED_AMOUNTS, POINTS
 from tracker.model.geometry import compose, scale_of, similarity, transform
 from tracker.networks.crop import standard_crop
+from tracker.networks.detail import Detail
 from tracker.networks.runtime import shipped_network
 
 LARGE_FROM = 22.0  # face width in pixels from which the network for large faces is the better one
@@ -42,19 +43,21 @@ class Aligner:
         # The scheme's labellers put points slightly to one side, which must not be mirrored with the picture.
         self.lean = np.array(json.loads(large.get_modelmeta().custom_metadata_map["lean"]))
 
-    def align(self, frame: np.ndarray, placement: np.ndarray, view: int = 0, quick: bool = False) -> Alignment:
+    def align(
+        self, frame: np.ndarray, placement: np.ndarray, view: int = 0, quick: bool = False, detail: Detail | None = None
+    ) -> Alignment:
         """One pass over the face near `placement`.
 
-        A small face gets a blend of both networks, whose errors differ, unless the pass is to be `quick`.
+        A small face gets a blend of both networks, whose errors differ, unless the pass is to be `quick`. The one
+        for large faces then looks at the `detail`, if there is any.
         """
         view %= len(VIEWS)
         placement = compose(placement, VIEWS[view]) if view else placement
         crop, width = standard_crop(frame, placement), scale_of(placement)
-        picture = {"picture": (crop[:, ::-1].copy() if view % 2 else crop)[None, None]}
-        values = (self._large if width >= LARGE_FROM else self._small).run(None, picture)[0][0].astype(float)
+        values = _run(self._large if width >= LARGE_FROM else self._small, crop, view)
         if width < LARGE_FROM and not quick:
-            share = min(max(width / HALF_FROM - 0.5, 0), 0.5)
-            values += share * (self._large.run(None, picture)[0][0] - values)
+            share = 0.5 if detail else min(max(width / HALF_FROM - 0.5, 0), 0.5)
+            values += share * (_run(self._large, detail.crop(placement) if detail else crop, view) - values)
         if view % 2:
             values = values[UNMIRRORED] * SIGNS
         face, covered, yaw, tilt, roll, log_scale, x, y = values[SCALARS:AMOUNTS].tolist()
@@ -71,6 +74,11 @@ class Aligner:
         names = [name for name in Alignment._fields if name != "crop"]
         means: dict[str, Any] = {name: sum(getattr(one, name) for one in passes) / views for name in names}
         return passes[0]._replace(**means)
+
+
+def _run(network: InferenceSession, crop: np.ndarray, view: int) -> np.ndarray:
+    picture = crop[:, ::-1].copy() if view % 2 else crop
+    return np.asarray(network.run(None, {"picture": picture[None, None]})[0][0], float)
 
 
 @cache

@@ -7,7 +7,7 @@ import numpy as np
 from tracker.core.jit import kernel
 from tracker.fitting.reduce import reduce_region
 from tracker.model.geometry import compose, reduction, scale_of, similarity
-from tracker.model.warp import remap
+from tracker.model.warp import warped
 
 SIZE, SPAN = 96, 1.44  # the aligners' crop: pixels and face widths a side
 REDUCE_EARLY = 0.4  # reduce by 2 from 1.6 frame pixels a crop pixel: the warp alone would alias
@@ -24,14 +24,9 @@ def cut(frame: np.ndarray, placement: np.ndarray, size: int, span: float) -> np.
     reach = (abs(placement[0, 0]) + abs(placement[1, 0])) * span / 2 + 2 * factor
     left, top = math.floor(placement[0, 2] - reach), math.floor(placement[1, 2] - reach)
     side = math.ceil(2 * reach / factor) + 1
-    to_region, places = compose(reduction(factor, left, top), placement), np.empty((2, size, size), np.float32)
-    for axis in range(2):
-        across, down = step * to_region[axis, 0], step * to_region[axis, 1]
-        for y in range(size):
-            start = np.float32(to_region[axis, 2] + down * (y - centre) - across * centre)
-            for x in range(size):
-                places[axis, y, x] = start + np.float32(across) * np.float32(x)
-    return remap(reduce_region(frame, left, top, side, side, factor), places)
+    to_face = np.array(((step, 0.0, -step * centre), (0.0, step, -step * centre)))
+    to_region = compose(reduction(factor, left, top), compose(placement, to_face))
+    return warped(reduce_region(frame, left, top, side, side, factor), to_region, size)
 
 
 def standard_crop(frame: np.ndarray, placement: np.ndarray) -> np.ndarray:

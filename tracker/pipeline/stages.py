@@ -16,6 +16,7 @@ from tracker.fitting.fitters import FITTERS
 from tracker.model.file import shipped_model
 from tracker.model.geometry import mean_distance, similarity, transform
 from tracker.networks.closeups import shipped_closeups
+from tracker.networks.detail import Detail
 from tracker.tracking.aam_source import GROUPS
 from tracker.tracking.filter import PointFilter
 from tracker.tracking.track import Track
@@ -63,6 +64,7 @@ def _measure(step: Step, face: Alignment) -> None:
 def _find_and_read(step: Step, face: Alignment) -> None:
     Tracker().update(step.frame)
     mean_distance(face.points, face.points)
+    Detail(face.points, face.placement).add(step.frame, face.points, face.placement, step.interval)
     network = step._replace(settings=Settings(algorithm="network"))
     Track(shipped_model(), shipped_closeups()).start(
         network, shipped_finder().aligner.align(step.frame, face.placement)

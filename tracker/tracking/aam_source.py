@@ -14,8 +14,10 @@ from tracker.detection.finder import in_view
 from tracker.fitting.fitters import FITTERS
 from tracker.model.aam import Model
 from tracker.model.file import shipped_model
-from tracker.model.geometry import compose, fit_similarity, invert, mean_distance
+from tracker.model.geometry import compose, fit_similarity, invert, mean_distance, scale_of
+from tracker.networks.aligner import LARGE_FROM
 from tracker.networks.closeups import CloseUps, Reader
+from tracker.networks.detail import Detail
 from tracker.tracking import tuning
 from tracker.tracking.keyframes import KeyframePolicy
 from tracker.tracking.point_source import Checks
@@ -34,9 +36,11 @@ class AamSource:
         self._to_region = np.eye(2, 3)  # from the head's face units to those of the face's region
         self._least_residual = math.inf  # since the last keyframe
         self._covered = False  # on the last keyframe
+        self._detail: Detail | None = None  # of a small face
 
     def start(self, step: Step, alignment: Alignment) -> Observation:
         self._turn_to(view_for(alignment.yaw), alignment.points)
+        self._detail = None
         return self._correct(step, alignment, None)._replace(correction=None, restarted=True)
 
     def follow(self, step: Step, last: Observation, checks: Checks) -> Observation | None:
@@ -59,9 +63,10 @@ class AamSource:
         )
         lost = residual > max(tuning.LOST_RESIDUAL, tuning.LOST_RISE * self._least_residual)
         blurred = last.alignment.face < tuning.BLURRED_ODDS
+        self._gather_detail(step, observation, found and not (sudden or lost or step.cut))
         if not self._policy.due(step, face.novelty, sudden or lost or blurred or not found):
             return observation
-        alignment = checks.align(observation.placement if found else last.placement)
+        alignment = checks.align(observation.placement if found else last.placement, self._detail)
         if not alignment or not checks.same_person(alignment, sudden):
             return None
         if (view := view_for(alignment.yaw, self._view)) != self._view:
@@ -70,6 +75,13 @@ class AamSource:
 
     def inside(self, render: bool) -> Inside | None:
         return self._faces[self._view].inside(render)
+
+    def _gather_detail(self, step: Step, fitted: Observation, sound: bool) -> None:
+        if sound and scale_of(fitted.placement) < LARGE_FROM:
+            self._detail = self._detail or Detail(fitted.points, fitted.placement)
+            self._detail.add(step.frame, fitted.points, fitted.placement, step.interval)
+        else:
+            self._detail = None
 
     def _turn_to(self, view: str, points: np.ndarray) -> None:
         if view not in self._faces:
@@ -99,6 +111,8 @@ class AamSource:
         self._to_region, correction = compose(invert(aligned), alignment.placement), np.zeros((scheme.POINTS, 2))
         correction[:count] = face.correction
         points, placement = np.concatenate([face.points, target[count:]]), compose(face.placement, self._to_region)
+        if self._detail:
+            self._detail.correct(points)
         seconds = fitted.seconds if fitted else perf_counter() - started
         observation = _observed(step, face, points, placement, alignment, reading, seconds)
         return observation._replace(correction=correction, keyframe=True, restarted=face.reseeded)

@@ -11,6 +11,7 @@ from tracker.core.observation import Alignment, Observation, Step
 from tracker.core.settings import NETWORK
 from tracker.model.geometry import mean_distance
 from tracker.networks.closeups import CloseUps, Reader
+from tracker.networks.detail import Detail
 from tracker.tracking import tuning
 from tracker.tracking.steering import refined
 
@@ -18,7 +19,9 @@ from tracker.tracking.steering import refined
 class Checks(NamedTuple):
     """What a source may ask of its track about the current frame."""
 
-    align: Callable[[np.ndarray], Alignment | None]  # the face at or near a placement; None if it has gone
+    align: Callable[
+        [np.ndarray, Detail | None], Alignment | None
+    ]  # the face at or near a placement; None if it has gone
     same_person: Callable[[Alignment, bool], bool]  # also given whether the face has jumped or changed at once
 
 
@@ -46,7 +49,7 @@ class NetworkSource:
 
     def follow(self, step: Step, last: Observation, checks: Checks) -> Observation | None:
         started = perf_counter()
-        if step.cut or not (alignment := checks.align(last.placement)):
+        if step.cut or not (alignment := checks.align(last.placement, None)):
             return None
         seconds, moved = perf_counter() - started, mean_distance(alignment.points, last.points) / alignment.width
         if not checks.same_person(alignment, moved > tuning.LEAP):

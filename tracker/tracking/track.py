@@ -10,6 +10,7 @@ from tracker.core.settings import NETWORK, Settings
 from tracker.detection.finder import Finder
 from tracker.model.aam import Model
 from tracker.networks.closeups import CloseUps
+from tracker.networks.detail import Detail
 from tracker.tracking.aam_source import AamSource
 from tracker.tracking.filter import PointFilter, uncrossed
 from tracker.tracking.point_source import Checks, NetworkSource, PointSource
@@ -34,10 +35,10 @@ class Track:
     def follow(self, step: Step, finder: Finder, same_person: Callable[[Alignment, bool], bool]) -> Observation | None:
         """Go on to the next frame. None if the face is lost, or if another person's has taken its place."""
 
-        def align(placement: np.ndarray) -> Alignment | None:
+        def align(placement: np.ndarray, detail: Detail | None) -> Alignment | None:
             # A fitter averages keyframes, and gains from their errors differing. The aligner alone would only jitter.
             self._alignments += self._source is not self._network
-            return finder.check(step.frame, placement, self._raw.placement, self._alignments)
+            return finder.check(step.frame, placement, self._raw.placement, self._alignments, detail)
 
         source, checks = self._source_for(step.settings), Checks(align, same_person)
         raw = (source if source is self._source else self._network).follow(step, self._raw, checks)
