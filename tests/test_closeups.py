@@ -6,10 +6,13 @@ import pytest
 
 from tracker.analysis import legibility, openness
 from tracker.api import BLENDSHAPES, Settings, Tracker, resting_face
+from tracker.core.head import FACE_MM, shipped_head
 from tracker.core.observation import Reading
-from tracker.core.scheme import EXPRESSIONS, MIRRORED_EXPRESSIONS, eye_distance
+from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES, MIRRORED_EXPRESSIONS, eye_distance
+from tracker.model.geometry import similarity, transform
 from tracker.networks.convolution import forward, load_layers
 from tracker.networks.parts import PARTS
+from tracker.networks.regressor import regressed, shipped_regressor
 
 ALL_LEGIBLE = np.ones(3, bool)
 EYE_SHAPES, MOUTH_SHAPES = ([EXPRESSIONS[i] for i in part.shapes] for part in PARTS[::2])
@@ -133,3 +136,15 @@ def test_open_eyes_count_as_open_from_the_first_frame_however_narrow_they_are(ga
 def test_a_sleepers_eyes_stay_shut():
     memory = openness.memory()
     assert max(openness.openness_of(np.full(3, 0.02), ALL_LEGIBLE, 1 / 30, memory)[0] for _ in range(3000)) < 0.3
+
+
+@pytest.mark.parametrize("name", ["jawOpen", "mouthSmileLeft", "browOuterUpRight", "mouthLeft", "eyeLookInLeft"])
+def test_the_regressor_reads_a_shape_off_the_points_wherever_they_are(name):
+    regressor, place = shipped_regressor(), EXPRESSIONS.index(name)
+    move = shipped_head().landmarks.modes[IDENTITY_MODES + place, :, :2] / FACE_MM
+    shapes = [regressor[1] + amount * move for amount in (0, 0.4, 0.8)]
+    odds = [regressed(regressor, shape)[place] for shape in shapes]
+    assert np.diff(odds).min() > 0.3
+    assert regressed(regressor, transform(similarity(80, 2, 300, 40), shapes[1]))[place] == pytest.approx(
+        odds[1], abs=0.01
+    )

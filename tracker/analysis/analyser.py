@@ -12,6 +12,8 @@ from tracker.core.observation import Observation, Reading, Step
 from tracker.core.results import Face, Gaze
 from tracker.core.scheme import EXPRESSIONS
 from tracker.core.settings import Camera
+from tracker.model.geometry import scale_of
+from tracker.networks.regressor import shipped_regressor
 
 
 class Analyser:
@@ -25,7 +27,7 @@ class Analyser:
         shapes = np.empty(len(EXPRESSIONS))
         (right, left, mouth), gaze, confidence = _measure_parts(
             observation.points, observation.placement, observation.reading[:], aligned.yaw, aligned.face, aligned.error,
-            observation.residual, camera, step.interval, self._memories, shapes,
+            observation.residual, camera, step.interval, shipped_regressor(), self._memories, shapes,
         )  # fmt: skip
         return Face(
             id=number,
@@ -51,11 +53,12 @@ class Analyser:
 @kernel
 def _measure_parts(
     points: np.ndarray, placement: np.ndarray, read: tuple, yaw: float, odds: float, error: float, residual: float,
-    camera: Camera, interval: float, memories: tuple, shapes: np.ndarray,
+    camera: Camera, interval: float, regressor: tuple, memories: tuple, shapes: np.ndarray,
 ) -> tuple:  # fmt: skip
     """All that rests on the close-ups, in one call: the openness, the gaze and the confidence, and the `shapes`."""
     reading = Reading(*read)
     legible = legibility.legible_parts(reading, yaw, interval, memories[0])
     opened = openness.openness_of(openness.gaps_of(points, placement, reading), legible, interval, memories[1])
-    sight = expression.expression_of(reading, opened, interval, memories[2], shapes)
+    shape_odds, shares = expression.from_points(points, scale_of(placement), reading, yaw, regressor)
+    sight = expression.expression_of(reading, shape_odds, shares, opened, interval, memories[2], shapes)
     return opened, gaze_of(sight, points, camera), confidence_of(points, placement, reading, odds, error, residual)

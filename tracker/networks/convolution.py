@@ -78,8 +78,8 @@ def _as_levels(values: np.ndarray) -> tuple[np.ndarray, np.float32]:
 
 @inlined
 def _convolve(
-    levels: np.ndarray, step: np.float32, side: int, weights: np.ndarray, scales: np.ndarray, size: int, stride: int, inputs: int, outputs: int,
-    floor: np.float32, result: np.ndarray,
+    levels: np.ndarray, step: np.float32, side: int, weights: np.ndarray, scales: np.ndarray, size: int, stride: int,
+    inputs: int, outputs: int, floor: np.float32, result: np.ndarray,
 ) -> None:  # fmt: skip
     """Four cells by two vectors of channels at a time, whose sums stay in registers."""
     across = (side - size) // stride + 1

@@ -21,6 +21,7 @@ class Target(StrEnum):
     EMBEDDER = "embedder"
     EYE = "eye"
     MOUTH = "mouth"
+    REGRESSOR = "regressor"
     RACE = "race"
 
 
@@ -46,6 +47,7 @@ def main(
         Target.EMBEDDER: workshop.ship_embedder,
         Target.EYE: lambda: workshop.ship_closeup("eye"),
         Target.MOUTH: lambda: workshop.ship_closeup("mouth"),
+        Target.REGRESSOR: workshop.ship_regressor,
         Target.RACE: workshop.race,
     }
     for target in only or [target for target in Target if target != Target.RACE]:

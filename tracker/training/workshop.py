@@ -27,6 +27,7 @@ from tracker.training.synthesis.crops import Crops
 from tracker.training.synthesis.faces import Faces
 from tracker.training.synthesis.pairs import Pairs
 from tracker.training.synthesis.patches import Patches
+from tracker.training.synthesis.shapes import Shapes
 from tracker.training.synthesis.targets import Targets
 
 STEPS = {
@@ -37,6 +38,7 @@ STEPS = {
     "embedder": 6_000,
     "eye": 60_000,
     "mouth": 60_000,
+    "regressor": 20_000,
     "race": 6_000,
 }
 WIDTHS = {"trunk": (11.0, 96.0), "large": (20.0, 96.0), "small": (9.5, 24.0)}  # of the faces, in pixels
@@ -87,6 +89,12 @@ class Workshop:
         )
         builds.build_closeup(patches, run, file, MODELS / "float" / f"{name}.npz" if self.fine_tune else None)
         self._ship(name, file, ".npz")
+
+    def ship_regressor(self) -> None:
+        run, file = replace(self._run("regressor", "regressor"), cooling=COOLING), self.work / "regressor.layers"
+        start = MODELS / "float/regressor.npz" if self.fine_tune else None
+        builds.build_regressor(Shapes(self._all_faces, self._targets), run, file, start)
+        self._ship("regressor", file, ".npz")
 
     def race(self) -> None:
         crops = Crops(self._first_faces, WIDTHS["trunk"], self._hard_negatives("hard", None))

@@ -15,13 +15,15 @@ from tracker.training.networks.checkpoints import load_weights, save_weights
 from tracker.training.networks.closeup import CloseUp, train_closeup
 from tracker.training.networks.detector import train_detector
 from tracker.training.networks.embedder import Embedder, train_embedder
-from tracker.training.networks.export import export_aligner, export_closeup, export_detector, export_embedder
+from tracker.training.networks.export import export_aligner, export_detector, export_embedder, export_layers
 from tracker.training.networks.optimise import Run
+from tracker.training.networks.regressor import regressor, train_regressor
 from tracker.training.networks.shufflenet import ShuffleNet
 from tracker.training.synthesis.crops import Crops
 from tracker.training.synthesis.faces import Faces
 from tracker.training.synthesis.pairs import Pairs
 from tracker.training.synthesis.patches import Patches
+from tracker.training.synthesis.shapes import Shapes
 
 BODIES: dict[str, Callable[[], nn.Module]] = {"voting": Voting, "shufflenet": ShuffleNet}
 EXAMPLES = 3  # batches from which the ranges for 8 bits are taken
@@ -48,7 +50,12 @@ def build_embedder(pairs: Pairs, run: Run, path: Path, start: Path | None = None
 
 def build_closeup(patches: Patches, run: Run, path: Path, start: Path | None = None) -> None:
     trained = _trained(lambda: CloseUp(patches.part), lambda new: train_closeup(new, patches, run), run, path, start)
-    export_closeup(trained, path)
+    export_layers(trained, path)
+
+
+def build_regressor(shapes: Shapes, run: Run, path: Path, start: Path | None = None) -> None:
+    trained = _trained(regressor, lambda new: train_regressor(new, shapes, run), run, path, start)
+    export_layers(trained, path, mean=shapes.mean)
 
 
 def _trained(

@@ -98,11 +98,11 @@ def export_embedder(embedder: nn.Module, crops: np.ndarray, path: Path) -> None:
     write_atomically(path, _quantised(_traced(embedder, BLANK_CROP), crops).SerializeToString())
 
 
-def export_closeup(network: nn.Sequential, path: Path) -> None:
+def export_layers(network: nn.Sequential, path: Path, **arrays: np.ndarray) -> None:
     """As the plain layers that `tracker.networks.convolution` runs, with each normalisation folded into its weights."""
     *hidden, last = network.eval()
     layers = [*(nn.utils.fuse_conv_bn_eval(convolution, norm) for convolution, norm, _ in hidden), last]
-    arrays = {"strides": np.array([layer.stride[0] for layer in layers])}
+    arrays["strides"] = np.array([layer.stride[0] for layer in layers])
     for number, layer in enumerate(layers):
         arrays[f"weights_{number}"] = layer.weight.detach().permute(2, 3, 1, 0).half().numpy()
         arrays[f"biases_{number}"] = layer.bias.detach().numpy()
