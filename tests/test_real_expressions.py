@@ -100,9 +100,8 @@ def test_a_pale_lower_lip_is_no_open_mouth():
 
 def test_hikers_in_dark_glasses_have_no_eyes():
     tracker = Tracker(Settings(max_faces=4))
-    faces = [
-        face for one in frames_of("hikers_approach", None) for face in tracker.update(one.grey, one.timestamp).faces
-    ]
+    frames = frames_of("hikers_approach", 360)  # those who come later have bare eyes
+    faces = [face for one in frames for face in tracker.update(one.grey, one.timestamp).faces]
     shaded = [face for face in faces if face.id != faces[0].id]  # the woman in front wears none
-    assert len(shaded) > 200
+    assert len(shaded) > 150
     assert np.isnan(eyes(shaded, range(len(shaded)))).mean() > 0.97
