@@ -1,11 +1,13 @@
 """A made-up face's way through tracking, in stages that share few kernels and so can be compiled side by side."""
 
+import gc
 import sys
 from collections.abc import Iterable
 
 import numpy as np
 
 from tracker.analysis.analyser import Analyser
+from tracker.analysis.pose import PoseEstimator
 from tracker.appearance.region import Region
 from tracker.appearance.tuning import FACE
 from tracker.core.observation import Alignment, Observation, Reading, Step
@@ -54,11 +56,19 @@ def _fit(step: Step, face: Alignment) -> None:
     region.steer(region.fit(step).points)
 
 
-def _measure(step: Step, face: Alignment) -> None:
+def _observed(face: Alignment) -> Observation:
     parts = np.ones(3)
     reading = Reading(face.points, face.errors, parts, parts, parts, np.zeros(len(EXPRESSIONS)), np.zeros((2, 2)))
-    seen = Observation(face.points, face.placement, face.errors, None, face, reading, "", True, True, 0.0, 0, 0.0)
-    Analyser().measure(0, PointFilter(face.points).update(seen, step.interval), step)
+    return Observation(face.points, face.placement, face.errors, None, face, reading, "", True, True, 0.0, 0, 0.0)
+
+
+def _pose(step: Step, face: Alignment) -> None:
+    steadied = PointFilter(face.points).update(_observed(face), step.interval)
+    PoseEstimator().update(steadied, step.settings.camera(SIDE, SIDE), step.interval)
+
+
+def _measure(step: Step, face: Alignment) -> None:
+    Analyser().measure(0, _observed(face), step)
 
 
 def _find_and_read(step: Step, face: Alignment) -> None:
@@ -71,7 +81,8 @@ def _find_and_read(step: Step, face: Alignment) -> None:
     )
 
 
-STAGES = _measure, _fit, _find_and_read  # on two cores, the middle one is as long as the others together
+STAGES = _fit, _find_and_read, _pose, _measure  # two cores take them in turn, and finish together
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # the compiler makes many objects and little garbage
     run_stages(map(int, sys.argv[1:]))
