@@ -9,7 +9,7 @@ import numpy as np
 from onnxruntime import InferenceSession
 
 from tracker.core.observation import Alignment
-from tracker.core.scheme import MIRROR, MIRRORED_AMOUNTS, POINTS
+from tracker.core.scheme import MIRROR, MIRRORED_AMOUNTS, POINTS, RIGHT_PUPIL
 from tracker.model.geometry import compose, scale_of, similarity, transform
 from tracker.networks.crop import standard_crop
 from tracker.networks.detail import Detail
@@ -42,6 +42,7 @@ class Aligner:
         self._large, self._small = large, small
         # The scheme's labellers put points slightly to one side, which must not be mirrored with the picture.
         self.lean = np.array(json.loads(large.get_modelmeta().custom_metadata_map["lean"]))
+        self.lean[RIGHT_PUPIL:] = 0  # they placed no pupils
 
     def align(
         self, frame: np.ndarray, placement: np.ndarray, view: int = 0, quick: bool = False, detail: Detail | None = None
