@@ -22,7 +22,7 @@ SUDDEN_RISE = 1.6  # times the last frame's residual, which counts as such a ris
 LOST_RESIDUAL = 0.48  # above it the face has probably gone, however slowly it rose
 LOST_RISE = 1.1  # times the least residual since the last keyframe, which that also needs: some faces never fit well
 BARE_LOST_RESIDUAL = 0.8  # without keyframes, above it the face counts as lost
-BLURRED_ODDS = 3.5  # log odds under which a held face is only a blur: it is not checked, and is aligned again next
+BLURRED_ODDS = 3.5  # log odds under which a held face is in doubt: its id is not checked, and it is aligned again
 LEAP = 0.04  # face widths that the `network` algorithm's points may move in a frame without a check of who it is
 
 # What a keyframe teaches
