@@ -16,6 +16,8 @@ from tracker.sources.base import Frame
 from tracker.tracking.identities import Identities
 from tracker.tracking.identity import Sighting
 
+SMALL = Alignment(None, 20 * np.eye(2, 3), None, None, 0.02, 9.0, -9.0, 0.0, 0.0, None, None)
+
 
 @pytest.fixture(scope="module")
 def two_faces(portrait, acted):
@@ -167,7 +169,7 @@ def test_returning_faces_are_assigned_together():
     people = [identities.new(look) for look in looks]
     for person in people:
         identities.lose(person, 2)
-    faces = [Sighting(None, np.array([np.cos(angle), np.sin(angle)])) for angle in (0.27, 0.7)]
+    faces = [Sighting(SMALL, np.array([np.cos(angle), np.sin(angle)])) for angle in (0.27, 0.7)]
     assert identities.match(faces) == people
 
 
@@ -206,7 +208,7 @@ def test_dlib_is_loaded_only_when_it_is_chosen():
 def test_a_look_alike_needs_more_likeness_in_a_crowd():
     identities = Identities()
     identities.lose(person := identities.new(np.array([1.0, 0])), 64)
-    alike, same = (Sighting(None, np.array([likeness, np.sqrt(1 - likeness**2)])) for likeness in (0.8, 0.97))
+    alike, same = (Sighting(SMALL, np.array([likeness, np.sqrt(1 - likeness**2)])) for likeness in (0.8, 0.97))
     assert [identities.match([face], held)[0] for face, held in ((alike, 0), (alike, 20), (same, 20))] == [
         person,
         None,
@@ -215,12 +217,11 @@ def test_a_look_alike_needs_more_likeness_in_a_crowd():
 
 
 def test_a_turn_is_forgiven_within_a_shot_but_not_across_a_cut():
-    front = Alignment(*[None] * 4, 0.02, 9.0, -9.0, 0.0, 0.0, None, None)
-    turned = Sighting(front._replace(yaw=1.4), np.array([0.5, np.sqrt(0.75)]))
+    turned = Sighting(SMALL._replace(yaw=1.4), np.array([0.5, np.sqrt(0.75)]))
 
     def kept(cut):
         person = Identities().new(look := np.array([1.0, 0]))
-        person.found(Sighting(front, look))
+        person.found(Sighting(SMALL, look))
         return person.verify(turned, True, Step(None, Settings(), cut=cut))
 
     assert (kept(cut=False), kept(cut=True)) == (True, False)

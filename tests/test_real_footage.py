@@ -30,7 +30,7 @@ def test_the_scoreboard():
         shlex.join([*COMMAND, "track"]),
     ]
     small, boxes = map(json.loads, subprocess.check_output(command, text=True).splitlines())
-    assert small["error"] < 3.2
+    assert small["error"] < 2.4
     assert small["motion"] < 0.8
     assert small["held"] > 0.99
     assert small["keyframe"] <= 0.2

@@ -17,6 +17,7 @@ MOST_ERRORS = 0.0135, 0.0135, 0.05  # from which each part is too small, dark or
 ERROR_TIME = 0.25  # seconds over which an error is averaged: it is high for a moment in the middle of a blink
 PROFILE_ERROR = 0.009  # that is forgiven in full profile, where it is mostly that of the labels
 DOUBTFUL = 0.009  # the error from which an eye counts only while it is surely open, so that noise is no blink
+UNDECIDED = 0.0078  # the error from which a half-open eye may as well be shut or open, as behind glare
 SURELY_SEEN = 0.98  # the chance that it then needs: dark glasses on a small face leave some doubt
 
 
@@ -37,4 +38,6 @@ def legible_parts(reading: Reading, yaw: float, interval: float, memory: np.ndar
         legible[part] = waits[part] <= 0 and error < MOST_ERRORS[part]
         if part < 2 and error > DOUBTFUL:
             legible[part] &= seen[part] > SURELY_SEEN and reading.gaps[part] > HALF_OPEN + error
+        if part < 2 and error > UNDECIDED:
+            legible[part] &= abs(reading.gaps[part] - HALF_OPEN) > error / 2
     return legible

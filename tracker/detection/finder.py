@@ -28,7 +28,10 @@ def odds_needed(frame: np.ndarray, candidate: Candidate, others: Sequence[np.nda
     """By a new face. It is the likelier, the more of the `others` that are placed in the frame have about its size."""
     peers = sum(1 / tuning.PEER_SIZE < scale_of(other) / candidate.width < tuning.PEER_SIZE for other in others)
     places = max(frame.size / candidate.width**2 / (1 + peers), 1)
-    return tuning.NEW_ODDS + tuning.NEW_ODDS_GROWTH * math.log(places) + tuning.TURNED_ODDS * bool(candidate.turns)
+    odds = tuning.NEW_ODDS + tuning.NEW_ODDS_GROWTH * math.log(places)
+    if candidate.width > tuning.PLAIN_WIDTH:
+        odds = max(odds, tuning.PLAIN_ODDS)
+    return odds + tuning.TURNED_ODDS * bool(candidate.turns)
 
 
 def _is_face(frame: np.ndarray, alignment: Alignment, odds: float, error: float = tuning.MAX_ERROR) -> bool:

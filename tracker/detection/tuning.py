@@ -16,6 +16,7 @@ FIRM_ODDS = 4.0  # under which the aligner may have slipped off it, and the dete
 RETURNING_ODDS = 1.0  # that a face needs in order to be taken up again where it was lost
 NEW_ODDS = 3.5  # that a new face needs if it fills the frame
 NEW_ODDS_GROWTH = 0.6  # and how much more for each e-fold more places in the frame where it could be
+PLAIN_WIDTH, PLAIN_ODDS = 100.0, 6.0  # pixels, and what a wider one needs at least: a real one is then unmistakable
 TINY_WIDTH, TINY_ODDS = 12.0, 0.8  # pixels, and how much more a candidate needs for each pixel that it is narrower
 PEER_SIZE = 1.7  # the ratio of widths within which two faces are of one crowd, whose faces share those places
 TURNED_ODDS = 3.0  # more that a new face needs if it lies on its side or upside down, which is rare

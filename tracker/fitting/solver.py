@@ -17,7 +17,7 @@ INTERP, BLUR, SIMULTANEOUS, PROJECT_OUT = range(4)
 MIN_PIXELS = 8  # fewer under the mesh cannot hold a face
 MIN_CONTRAST = 0.5  # grey levels
 MAX_GROWTH = 0.5  # a step that changes the size or angle this much has diverged
-REBUILD_AFTER = 1.0  # working pixels moved, after which a kept Hessian is out of date
+REBUILD_AFTER = 0.3  # working pixels moved, after which a kept Hessian is out of date
 
 
 class Prior(NamedTuple):

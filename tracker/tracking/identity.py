@@ -43,15 +43,21 @@ class Identity:
     def likeness(self, look: np.ndarray) -> float:
         return float((self.looks @ look).max())
 
+    def nearness(self, face: Alignment) -> float:
+        """From 1 where this absent person has just been, to 0 beyond where they could have gone since."""
+        if self.placement is None or self.absent > tuning.BRIEF_ABSENCE:
+            return 0.0
+        reach = tuning.ASSOCIATION_GATE + tuning.WALKING_SPEED * self.absent
+        return max(1 - offset(self.placement, face.placement) / reach, 0)
+
     def claim(self, sighting: Sighting, others: int = 0) -> float:
         """Above 0 if a face that has been found is this absent person's, and the higher the surer.
 
-        The more `others` there are in view, the likelier it is that one of them looks alike.
+        The more `others` there are in view, the likelier it is that one of them looks alike, above all on small faces.
         """
-        gate = tuning.SAME_PERSON + tuning.CROWD_DOUBT * math.log(1 + others)
-        if self.placement is not None and self.absent <= tuning.BRIEF_ABSENCE:
-            reach = tuning.ASSOCIATION_GATE + tuning.WALKING_SPEED * self.absent
-            nearness = max(1 - offset(self.placement, sighting.alignment.placement) / reach, 0)
+        vagueness = min(tuning.DISTINCT_WIDTH / sighting.alignment.width, 1)
+        gate = tuning.SAME_PERSON + tuning.CROWD_DOUBT * vagueness * math.log(1 + others)
+        if nearness := self.nearness(sighting.alignment):
             leeway = gate - tuning.SAME_PLACE + self._allowance(sighting.alignment)
             gate -= leeway * min(2 * nearness, 1) / (1 + others * self.absent * tuning.CROWD_CHURN)
         return self.likeness(sighting.look) - gate
@@ -73,6 +79,7 @@ class Identity:
         if self._since_covered < tuning.HANDLED_TIME and not disturbed:
             likeness += tuning.HANDLED_ALLOWANCE
         if not disturbed:  # a grimace changes a look as much as a dissolve does, but leaves the shot alone
+            likeness += tuning.NEWCOMER_ALLOWANCE / len(self.looks)
             likeness += float(np.interp(step.steadiness, tuning.STEADY_SCENE, (0, tuning.SCENE_ALLOWANCE)))
         waited, self._since_check, self._changing = self._since_check, 0.0, False
         if likeness >= tuning.STILL_SAME:

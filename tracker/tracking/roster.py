@@ -76,12 +76,13 @@ class Roster:
         for sighting, known in sorted(
             pairs, key=lambda pair: (pair[1].rank if pair[1] else np.inf, -pair[0].alignment.width)
         ):
-            unsure = nearby and not known and sighting.alignment.face < tuning.SURE_ODDS
-            if unsure or overlaps(sighting.alignment.placement, self.placements):
+            face = sighting.alignment
+            unsure = not known and ((nearby and face.face < tuning.SURE_ODDS) or self._emerging(face))
+            if unsure or overlaps(face.placement, self.placements):
                 continue
             if self._has_room(step, known):
                 self._hold(step, sighting, known)
-            elif self.room(step) <= 0 and (weaker := self._outranked(sighting.alignment, known)):
+            elif self.room(step) <= 0 and (weaker := self._outranked(face, known)):
                 rank = weaker.rank
                 self._displace(weaker, step)
                 identity = self._hold(step, sighting, known)
@@ -126,6 +127,11 @@ class Roster:
             return True
         strangers.append(alignment)
         return False
+
+    def _emerging(self, face: Alignment) -> bool:
+        """Whether it may be somebody coming out from behind another, who will be known again in a moment."""
+        hidden = face.covered > tuning.CLEAR_ODDS and bool(self.held)
+        return hidden and any(identity.nearness(face) for identity in self.identities.absent)
 
     def _has_room(self, step: Step, known: Identity | None) -> bool:
         """A place is kept for the chosen person, and for a moment for anybody who has just been lost."""
