@@ -79,7 +79,6 @@ class Identity:
         if self._since_covered < tuning.HANDLED_TIME and not disturbed:
             likeness += tuning.HANDLED_ALLOWANCE
         if not disturbed:  # a grimace changes a look as much as a dissolve does, but leaves the shot alone
-            likeness += tuning.NEWCOMER_ALLOWANCE / len(self.looks)
             likeness += float(np.interp(step.steadiness, tuning.STEADY_SCENE, (0, tuning.SCENE_ALLOWANCE)))
         waited, self._since_check, self._changing = self._since_check, 0.0, False
         if likeness >= tuning.STILL_SAME:

@@ -50,7 +50,6 @@ SAME_PERSON = 0.75  # the likeness that a face needs to be an absent person's, w
 SAME_PLACE = 0.66  # the likeness that it needs in the same shot, where the person has just been
 CROWD_DOUBT = 0.05  # likeness that is added to the first for each e-fold more people in view
 DISTINCT_WIDTH = 36.0  # pixels; on a wider face that falls in proportion
-NEWCOMER_ALLOWANCE = 0.1  # likeness that a held face is forgiven, over the number of its views
 CROWD_CHURN = 0.6  # how fast a place stops speaking for somebody, a second and for each other person who may take it
 STILL_SAME = 0.67  # the likeness that a held face must keep to its person's views
 ANOTHER_PERSON = 0.52  # a likeness under which a held face is somebody else's at once
