@@ -58,7 +58,8 @@ def _back_project(frame: np.ndarray, to_frame: np.ndarray, kept: float, picture:
     left = math.floor((to_frame[0, 0] + to_frame[0, 1]) * half + to_frame[0, 2] - reach)
     top = math.floor((to_frame[1, 0] + to_frame[1, 1]) * half + to_frame[1, 2] - reach)
     side, to_region = math.ceil(2 * reach) + 1, compose(reduction(1, left, top), to_frame)
-    news = reduce_region(frame, left, top, side, side, np.int64(1))  # a literal would compile it again
+    # A literal 1 would have it compiled a second time.
+    news = reduce_region(frame, left, top, side, side, np.int64(1))  # type: ignore[arg-type]
     _mix(news, 1.0, warped(picture, invert(to_region), side), -kept)
     _mix(picture, kept, warped(news, to_region, SIZE), 1.0)
 
