@@ -17,6 +17,11 @@ from tracker.networks.convolution import Layers, forward, load_layers
 from tracker.networks.parts import PARTS, Part, placed, standard_patch
 
 UNCHANGED = 0.16  # the change of a patch, in units of its contrast, under which its last reading holds
+SHUT_GAP = 0.022  # face widths between the lids
+REOPENING_DOUBT, LEAST_REOPENING = (
+    1.8,
+    0.3,
+)  # expected errors at which half of a rise counts; the share that always does
 LEAST_WIDTHS = 18.5, 18.5, 11.0  # of a face in pixels, under which each part is not read
 # A `Reading` of no part, after its points.
 UNREAD = np.full(POINTS, np.inf), *np.zeros((2, 3)), np.full(3, np.inf), np.zeros(len(EXPRESSIONS)), np.zeros((2, 2))
@@ -34,7 +39,7 @@ class Reader:
     def __init__(self, closeups: CloseUps) -> None:
         patches = np.full((len(PARTS), parts.MOUTH.size**2), 1e3, np.float32)
         outputs = np.zeros((len(PARTS), parts.MOUTH.outputs), np.float32)
-        self._arrays = closeups.eye[:], closeups.mouth[:], closeups.lean, patches, outputs
+        self._arrays = closeups.eye[:], closeups.mouth[:], closeups.lean, patches, outputs, np.full(2, np.inf)
 
     def read(self, frame: np.ndarray, points: np.ndarray, placement: np.ndarray) -> Reading:
         """Each part is sought where `points` have it."""
@@ -46,7 +51,7 @@ class Reader:
 @kernel
 def _read(
     frame: np.ndarray, points: np.ndarray, placement: np.ndarray, eye: tuple, mouth: tuple, lean: np.ndarray,
-    patches: np.ndarray, outputs: np.ndarray, fields: tuple,
+    patches: np.ndarray, outputs: np.ndarray, eye_gaps: np.ndarray, fields: tuple,
 ) -> None:  # fmt: skip
     reading = Reading(*fields)
     for number in range(3):
@@ -59,6 +64,18 @@ def _read(
             _copy(forward(layers, patch), outputs[number])
             _copy(patch.ravel(), patches[number])
         _decode(outputs[number], part, number, to_frame, lean, reading)
+    for number in range(2):
+        reading.gaps[number] = _reopened(eye_gaps[number], reading.gaps[number], reading.gap_errors[number])
+        eye_gaps[number] = reading.gaps[number] if reading.seen[number] > 0.5 else np.inf
+
+
+@inner
+def _reopened(before: float, gap: float, error: float) -> float:
+    """A shut eye opens only as far as that stands out from its error: a shut lid's crease can pass for an edge."""
+    if not before < min(SHUT_GAP, gap):
+        return gap
+    ratio = ((gap - before) / (REOPENING_DOUBT * error)) ** 2
+    return before + max(ratio / (1 + ratio), LEAST_REOPENING) * (gap - before)
 
 
 @inner
