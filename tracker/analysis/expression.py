@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from tracker.analysis.events import SHUT
+from tracker.core.following import followed
 from tracker.core.jit import inner
 from tracker.core.observation import Reading
 from tracker.core.scheme import EXPRESSIONS
@@ -67,7 +68,7 @@ def expression_of(
     for part in range(3):
         if openness[part] >= 0:
             for i in PARTS[part].shapes:
-                result[i] = _followed(steady[i], shapes[i], NOISE[part] * errors[part], least_gain)
+                result[i] = followed(steady[i], shapes[i], NOISE[part] * errors[part], least_gain)
     for i in range(len(result)):
         steady[i] = result[i]  # the points have been steadied already
         blended = result[i] + shares[i] * (1 / (1 + math.exp(-odds[i])) - result[i])
@@ -78,20 +79,13 @@ def expression_of(
         read = (result[BLINKS[eye]] - BLINK_RANGE[0]) / (BLINK_RANGE[1] - BLINK_RANGE[0])
         result[BLINKS[eye]] = (read + 1 - openness[eye]) / 2  # the openness knows how narrow this person's eyes are
         for axis in range(2):
-            followed = _followed(steady_sight[eye, axis], sight[eye, axis], SIGHT_NOISE * errors[eye], least_gain)
-            steady_sight[eye, axis] = together[eye, axis] = followed if openness[eye] >= SHUT else math.nan
+            steadied = followed(steady_sight[eye, axis], sight[eye, axis], SIGHT_NOISE * errors[eye], least_gain)
+            steady_sight[eye, axis] = together[eye, axis] = steadied if openness[eye] >= SHUT else math.nan
     for axis in range(2):
         _draw_together(together.ravel(), axis, 2 + axis, SIGHT_APART)
     for i in range(len(result)):
         result[i] = 0.0 if result[i] < 0 else 1.0 if result[i] > 1 else result[i]  # NaN stays
     return together
-
-
-@inner
-def _followed(shown: float, read: float, noise: float, least_gain: float) -> float:
-    """A value follows its reading as far as their difference stands out from the noise."""
-    ratio = ((read - shown) / noise) ** 2
-    return read if math.isnan(ratio) else shown + max(ratio / (1 + ratio), least_gain) * (read - shown)
 
 
 @inner

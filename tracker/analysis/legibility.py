@@ -17,8 +17,8 @@ MOST_ERRORS = 0.0135, 0.0135, 0.05  # from which each part is too small, dark or
 ERROR_TIME = 0.25  # seconds over which an error is averaged: it is high for a moment in the middle of a blink
 PROFILE_ERROR = 0.009  # that is forgiven in full profile, where it is mostly that of the labels
 DOUBTFUL = 0.009  # the error from which an eye counts only while it is surely open, so that noise is no blink
-UNDECIDED = 0.0078  # the error from which a half-open eye may as well be shut or open, as behind glare
 SURELY_SEEN = 0.98  # the chance that it then needs: dark glasses on a small face leave some doubt
+UNDECIDED = 0.0078  # the error from which a half-open eye may as well be shut or open, as behind glare
 
 
 def memory() -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.core.files import MODELS
+from tracker.core.following import followed
 from tracker.core.jit import inner, kernel
 from tracker.core.observation import Reading
 from tracker.core.scheme import EXPRESSIONS, POINTS
@@ -18,10 +19,8 @@ from tracker.networks.parts import PARTS, Part, placed, standard_patch
 
 UNCHANGED = 0.16  # the change of a patch, in units of its contrast, under which its last reading holds
 SHUT_GAP = 0.022  # face widths between the lids
-REOPENING_DOUBT, LEAST_REOPENING = (
-    1.8,
-    0.3,
-)  # expected errors at which half of a rise counts; the share that always does
+REOPENING_DOUBT = 1.8  # expected errors at which half of a shut eye's rise counts
+LEAST_REOPENING = 0.3  # the share of that rise which always does
 LEAST_WIDTHS = 18.5, 18.5, 11.0  # of a face in pixels, under which each part is not read
 # A `Reading` of no part, after its points.
 UNREAD = np.full(POINTS, np.inf), *np.zeros((2, 3)), np.full(3, np.inf), np.zeros(len(EXPRESSIONS)), np.zeros((2, 2))
@@ -72,10 +71,7 @@ def _read(
 @inner
 def _reopened(before: float, gap: float, error: float) -> float:
     """A shut eye opens only as far as that stands out from its error: a shut lid's crease can pass for an edge."""
-    if not before < min(SHUT_GAP, gap):
-        return gap
-    ratio = ((gap - before) / (REOPENING_DOUBT * error)) ** 2
-    return before + max(ratio / (1 + ratio), LEAST_REOPENING) * (gap - before)
+    return followed(before, gap, REOPENING_DOUBT * error, LEAST_REOPENING) if before < min(SHUT_GAP, gap) else gap
 
 
 @inner

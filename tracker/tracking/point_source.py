@@ -19,9 +19,8 @@ from tracker.tracking.steering import refined
 class Checks(NamedTuple):
     """What a source may ask of its track about the current frame."""
 
-    align: Callable[
-        [np.ndarray, Detail | None], Alignment | None
-    ]  # the face at or near a placement; None if it has gone
+    # The face at or near a placement; None if it has gone.
+    align: Callable[[np.ndarray, Detail | None], Alignment | None]
     same_person: Callable[[Alignment, bool], bool]  # also given whether the face has jumped or changed at once
 
 

@@ -68,14 +68,13 @@ class Workshop:
 
     def ship_embedder(self) -> None:
         run, file = replace(self._run("embedder", "embedder"), cooling=COOLING), self.work / "embedder.onnx"
-        start = MODELS / "float/embedder.npz" if self.fine_tune else None
-        builds.build_embedder(Pairs(self._first_faces, self._photographs), run, file, start)
+        builds.build_embedder(Pairs(self._first_faces, self._photographs), run, file, self._start("embedder"))
         self._ship("embedder", file)
 
     def ship_aligner(self, size: str) -> None:
         """`size` is "large" or "small". Both go on from the trunk, with what it has labelled and been fooled by."""
         name, file = f"aligner-{size}", self.work / f"aligner-{size}.onnx"
-        start = MODELS / "float" / f"{name}.npz" if self.fine_tune else self._trunk_file.with_suffix(".npz")
+        start = self._start(name) or self._trunk_file.with_suffix(".npz")
         run = replace(self._run(size, name), rates=(TRUNK_END, 0.005), seed=list(WIDTHS).index(size))
         crops = Crops(self._all_faces, WIDTHS[size], self._hard_negatives("hardest", self._first_aligner), self.batch)
         builds.build_aligner(crops, self._head_and_scan[0], run, file, start)
@@ -87,13 +86,12 @@ class Workshop:
         patches = Patches(
             self._all_faces, self._targets, parts.MOUTH if name == "mouth" else parts.RIGHT_EYE, self.batch
         )
-        builds.build_closeup(patches, run, file, MODELS / "float" / f"{name}.npz" if self.fine_tune else None)
+        builds.build_closeup(patches, run, file, self._start(name))
         self._ship(name, file, ".npz")
 
     def ship_regressor(self) -> None:
         run, file = replace(self._run("regressor", "regressor"), cooling=COOLING), self.work / "regressor.layers"
-        start = MODELS / "float/regressor.npz" if self.fine_tune else None
-        builds.build_regressor(Shapes(self._all_faces, self._targets), run, file, start)
+        builds.build_regressor(Shapes(self._all_faces, self._targets), run, file, self._start("regressor"))
         self._ship("regressor", file, ".npz")
 
     def race(self) -> None:
@@ -104,6 +102,10 @@ class Workshop:
 
     def _run(self, stage: str, name: str) -> Run:
         return Run(self.work / f"{name}.checkpoint", max(round(STEPS[stage] * self.length), LEAST_STEPS), self.cores)
+
+    def _start(self, name: str) -> Path | None:
+        """The weights to fine-tune from, if that is asked for."""
+        return MODELS / "float" / f"{name}.npz" if self.fine_tune else None
 
     def _ship(self, name: str, network: Path, suffix: str = ".onnx") -> None:
         write_atomically(self.out / f"{name}{suffix}", network.read_bytes())
@@ -160,9 +162,7 @@ class Workshop:
     def _detector_file(self) -> Path:
         if not (file := self.work / "detector.onnx").exists():
             run = replace(self._run("detector", "detector"), cooling=COOLING)
-            builds.build_detector(
-                self._first_faces, run, file, MODELS / "float/detector.npz" if self.fine_tune else None
-            )
+            builds.build_detector(self._first_faces, run, file, self._start("detector"))
         return file
 
     @cached_property
