@@ -41,9 +41,14 @@ class Detail:
 
     def crop(self, placement: np.ndarray) -> np.ndarray:
         """In place of the latest frame's `standard_crop`."""
+        picture, from_frame = self.sharpened()
+        return standard_crop(picture, compose(from_frame, placement))
+
+    def sharpened(self) -> tuple[np.ndarray, np.ndarray]:
+        """The uint8 picture, and the map to it from the latest frame."""
         blurred = cv2.GaussianBlur(self._picture, (0, 0), RADIUS / scale_of(self._to_frame))
         sharp = cv2.addWeighted(self._picture, 1 + SHARPENING, blurred, -SHARPENING, 0, dtype=cv2.CV_8U)
-        return standard_crop(sharp, compose(invert(self._to_frame), placement))
+        return sharp, invert(self._to_frame)
 
     def _start(self, points: np.ndarray, placement: np.ndarray) -> None:
         self._picture[:], self._to_frame = 0, compose(placement, invert(FROM_FACE))

@@ -41,7 +41,8 @@ STEPS = {
     "regressor": 20_000,
     "race": 6_000,
 }
-WIDTHS = {"trunk": (11.0, 96.0), "large": (20.0, 96.0), "small": (9.5, 24.0)}  # of the faces, in pixels
+WIDTHS = {"trunk": (11.0, 96.0), "large": (17.0, 96.0), "small": (9.5, 24.0)}  # of the faces, in pixels
+DETAILED = 0.25  # the share of the large aligner's crops that are a small face's, gathered from several frames
 TRUNK_END = 0.45  # the share of the learning rates at which the trunk ends, and both aligners go on from it
 COOLING = 0.6  # the last share of the steps of a network that starts from nothing, over which its rates fall
 LEAST_STEPS = 10
@@ -56,6 +57,7 @@ class Workshop:
     length: float = 1.0  # times the usual steps
     fine_tune: bool = False
     batch: float = 1.0  # times the usual examples in a step of an aligner or a close-up
+    echo: int = 1  # steps that learn from each batch
 
     def ship_head(self) -> None:
         write_arrays(self.out / "head.npz", self._head_and_scan[0].arrays, compress=True)
@@ -75,8 +77,10 @@ class Workshop:
         """`size` is "large" or "small". Both go on from the trunk, with what it has labelled and been fooled by."""
         name, file = f"aligner-{size}", self.work / f"aligner-{size}.onnx"
         start = self._start(name) or self._trunk_file.with_suffix(".npz")
-        run = replace(self._run(size, name), rates=(TRUNK_END, 0.005), seed=list(WIDTHS).index(size))
-        crops = Crops(self._all_faces, WIDTHS[size], self._hard_negatives("hardest", self._first_aligner), self.batch)
+        rates = min(TRUNK_END * math.sqrt(self.batch), 1), 0.005
+        run = replace(self._run(size, name), rates=rates, seed=list(WIDTHS).index(size))
+        negatives = self._hard_negatives("hardest", self._first_aligner)
+        crops = Crops(self._all_faces, WIDTHS[size], negatives, self.batch, DETAILED * (size == "large"))
         builds.build_aligner(crops, self._head_and_scan[0], run, file, start)
         self._ship(name, file)
 
@@ -101,7 +105,8 @@ class Workshop:
             builds.build_aligner(crops, self._head_and_scan[0], run, self.work / f"{body}.onnx", body=body)
 
     def _run(self, stage: str, name: str) -> Run:
-        return Run(self.work / f"{name}.checkpoint", max(round(STEPS[stage] * self.length), LEAST_STEPS), self.cores)
+        steps = max(round(STEPS[stage] * self.length), LEAST_STEPS)
+        return Run(self.work / f"{name}.checkpoint", steps, self.cores, echo=self.echo)
 
     def _start(self, name: str) -> Path | None:
         """The weights to fine-tune from, if that is asked for."""
