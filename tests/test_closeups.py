@@ -10,7 +10,6 @@ from tracker.core.head import FACE_MM, shipped_head
 from tracker.core.observation import Reading
 from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES, MIRRORED_EXPRESSIONS, eye_distance
 from tracker.model.geometry import similarity, transform
-from tracker.networks.convolution import forward, load_layers
 from tracker.networks.parts import PARTS
 from tracker.networks.regressor import regressed, shipped_regressor
 
@@ -22,19 +21,6 @@ def held(picture, frames=12, **settings):
     tracker, random = Tracker(Settings(**settings)), np.random.default_rng(0)
     noisy = (cv2.add(picture, random.normal(0, 2, picture.shape), dtype=cv2.CV_8U) for _ in range(frames))
     return [tracker.update(frame).faces[0] for frame in noisy]
-
-
-def test_the_kernel_is_a_convolution(tmp_path):
-    random, arrays, shapes = np.random.default_rng(0), {"strides": [2, 1, 1]}, [(4, 1, 32), (2, 32, 64), (5, 64, 7)]
-    expected = (picture := random.normal(size=(14, 14)).astype(np.float32))[..., None]
-    for n, (size, inputs, outputs) in enumerate(shapes):
-        weights = arrays[f"weights_{n}"] = random.normal(0, 0.1, (size, size, inputs, outputs))
-        biases, stride = arrays.setdefault(f"biases_{n}", random.normal(size=outputs)), arrays["strides"][n]
-        windows = np.lib.stride_tricks.sliding_window_view(expected, (size, size), (0, 1))[::stride, ::stride]
-        expected = (np.einsum("yxirc,rcio->yxo", windows, weights) + biases).clip(0 if n < 2 else None)
-    np.savez(tmp_path / "layers.npz", **arrays)
-    outputs, rounding = forward(load_layers(tmp_path / "layers.npz"), picture), np.abs(expected).max() / 2000  # 16 bits
-    np.testing.assert_allclose(outputs[:7], expected.ravel(), atol=rounding)
 
 
 def test_a_smiling_portrait_smiles_and_looks_into_the_lens(portrait):

@@ -48,7 +48,7 @@ def test_the_record_states_the_method_and_what_was_found(tmp_path):
     run(job)
     found, digest = record(job), lambda path: hashlib.sha256(path.read_bytes()).hexdigest()
     assert (found["version"], found["settings"]["max_faces"], found["settings"]["algorithm"]) == (1, 2, "raf-interp")
-    assert found["models"]["aligner-large.onnx"] == digest(ROOT / "models/aligner-large.onnx")
+    assert found["models"]["aligner-large.npz"] == digest(ROOT / "models/aligner-large.npz")
     assert (found["source"]["fingerprint"], found["source"]["size"]) == (
         digest(job.address.path),
         job.address.path.stat().st_size,

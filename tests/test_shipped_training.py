@@ -2,6 +2,7 @@
 
 import shutil
 
+import cv2
 import numpy as np
 import pytest
 from helpers import ROOT, SHARED, needs_shared
@@ -11,11 +12,11 @@ from tracker.core.head import load_head, shipped_head
 from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES, MIRROR, MIRRORED_AMOUNTS
 from tracker.detection.detector import NetworkDetector
 from tracker.detection.tiles import pyramid
-from tracker.model.geometry import similarity
+from tracker.model.geometry import compose, similarity, transform
 from tracker.networks import parts
-from tracker.networks.aligner import Aligner
-from tracker.networks.convolution import forward, load_layers
-from tracker.networks.runtime import load_network
+from tracker.networks.aligner import Aligner, shipped_aligner
+from tracker.networks.convolution import forward
+from tracker.networks.file import load_network
 
 
 def test_the_models_stay_under_15_mb():
@@ -41,7 +42,7 @@ def test_the_head_is_dense_symmetric_and_moves_as_its_expressions_are_named():
 
 @pytest.fixture(scope="module")
 def torch():
-    return pytest.importorskip("torch", reason="needs PyTorch and onnx; see models/README.md")
+    return pytest.importorskip("torch", reason="needs PyTorch; see models/README.md")
 
 
 @pytest.fixture(scope="module")
@@ -71,9 +72,9 @@ def test_one_command_builds_every_shipped_file(workshop, portrait):
     out = workshop.out
     assert files(out) == files(ROOT / "models")
     assert load_model(out / "profile-left.npz").points == len(load_head(out / "head.npz").noise) == 70
-    aligner = Aligner(load_network(out / "aligner-large.onnx"), load_network(out / "aligner-small.onnx"))
+    aligner = Aligner(load_network(out / "aligner-large.npz"), load_network(out / "aligner-small.npz"))
     assert np.isfinite(aligner.align(portrait[0], similarity(90, 0, 128, 120)).points).all()
-    assert NetworkDetector(load_network(out / "detector.onnx")).scan(portrait[0], pyramid(256, 256)[3], threshold=-99)
+    assert NetworkDetector(load_network(out / "detector.npz")).scan(portrait[0], pyramid(256, 256)[3], threshold=-99)
 
 
 @needs_shared
@@ -110,33 +111,43 @@ def test_training_learns_and_resumes_exactly(workshop, torch, tmp_path, monkeypa
         np.testing.assert_array_equal(resumed[name], values, name)
 
 
-@needs_shared
-def test_the_float_weights_are_the_shipped_networks(workshop, torch):
-    from tracker.training.networks.architectures import Aligner, Voting
+@pytest.mark.parametrize(("size", "width"), [("large", 90), ("small", 16)])
+def test_the_float_weights_are_the_shipped_aligners(torch, portrait, size, width):
+    from tracker.training.networks import architectures
+    from tracker.training.networks.aligner import guess
     from tracker.training.networks.checkpoints import load_weights
-    from tracker.training.networks.export import Exported
-    from tracker.training.synthesis.crops import held_out
+    from tracker.training.networks.export import in_a_row
 
-    for size, width in (("large", 60), ("small", 16)):
-        crops, network = held_out(workshop._first_faces, range(20), width)[0][:, None, None], Aligner(Voting()).eval()
-        load_weights(ROOT / f"models/float/aligner-{size}.npz", network)
-        shipped = load_network(ROOT / f"models/aligner-{size}.onnx")
-        exact = np.array([Exported(network)(torch.from_numpy(crop)).detach().numpy() for crop in crops])
-        rounded = np.array([shipped.run(None, {"picture": crop})[0] for crop in crops])
-        assert np.abs(exact - rounded)[..., :140].mean() < 0.002
+    load_weights(ROOT / f"models/float/aligner-{size}.npz", network := architectures.Aligner(architectures.Voting()))
+    frame = cv2.resize(portrait[0], None, fx=width / 90, fy=width / 90, interpolation=cv2.INTER_AREA)
+    placement = compose(similarity(width / 90, 0, 0, 0), similarity(90, 0, *portrait[1].mean(axis=0)))
+    shipped = shipped_aligner().align(frame, placement, quick=True)
+    with torch.no_grad():
+        exact = guess(network.eval(), torch.from_numpy(shipped.crop)[None, None])
+    points = in_a_row(exact)[0, :140].numpy().reshape(70, 2) + shipped_aligner().lean
+    np.testing.assert_allclose(shipped.points, transform(placement, points), atol=0.001 * width)
+    np.testing.assert_allclose(shipped.errors, width * exact.log_errors.exp()[0], rtol=0.02)
+    np.testing.assert_allclose(shipped.visible, exact.visible.sigmoid()[0], atol=0.01)
+    np.testing.assert_allclose([shipped.yaw, shipped.tilt], exact.pose[0, :2], atol=0.003)
+    np.testing.assert_allclose([shipped.face, shipped.covered], [exact.face[0], exact.covered[0]], atol=0.1)
 
 
-@pytest.mark.parametrize(("name", "part"), [("eye", parts.RIGHT_EYE), ("mouth", parts.MOUTH)])
-def test_the_float_weights_are_the_shipped_closeups(torch, portrait, name, part):
-    from tracker.training.networks.checkpoints import load_weights
-    from tracker.training.networks.closeup import CloseUp
+@pytest.mark.parametrize("name", ["eye", "mouth", "regressor", "detector", "embedder"])
+def test_the_float_weights_are_the_other_shipped_networks(torch, name):
+    from tracker.training.networks import builds
 
-    load_weights(ROOT / f"models/float/{name}.npz", network := CloseUp(part).eval())
-    placement = parts.placed(part, portrait[1], similarity(90, 0, 0, 0))
-    patch = parts.standard_patch(portrait[0], placement, part.size, part.span)
-    exact = torch.nn.Sequential(*network)(torch.from_numpy(patch)[None, None]).detach().numpy().ravel()
-    shipped = forward(load_layers(ROOT / f"models/{name}.npz"), patch)
-    np.testing.assert_allclose(shipped[: part.outputs], exact, atol=0.03)
+    network, shape = {
+        "eye": (builds.CloseUp(parts.RIGHT_EYE), (36, 36, 1)),
+        "mouth": (builds.CloseUp(parts.MOUTH), (48, 48, 1)),
+        "regressor": (builds.regressor(), (1, 1, 140)),
+        "detector": (builds.detector(), (40, 60, 1)),
+        "embedder": (builds.Embedder(), (96, 96, 1)),
+    }[name]
+    builds.load_weights(ROOT / f"models/float/{name}.npz", network.eval())
+    maps = np.random.default_rng(0).normal(size=shape).astype(np.float32)
+    exact = torch.nn.Sequential(*network.children())(torch.from_numpy(maps).permute(2, 0, 1)[None])[0].detach().numpy()
+    shipped = forward(load_network(ROOT / f"models/{name}.npz").stacks[0][:], maps).transpose(2, 0, 1)[: len(exact)]
+    np.testing.assert_allclose(shipped.ravel(), exact.ravel(), atol=np.abs(exact).max() / 200)
 
 
 def test_shufflenet_gives_the_same_outputs_as_ours(torch):

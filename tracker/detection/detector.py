@@ -8,14 +8,15 @@ from typing import NamedTuple, Protocol
 
 import cv2
 import numpy as np
-from onnxruntime import InferenceSession
 
+from tracker.core.files import MODELS
 from tracker.detection import tuning
 from tracker.detection.contrast import FACE_WIDTH, STRIDE, WINDOW, local_contrast
 from tracker.detection.tiles import BORDER, FACTORS, Tile, TileSchedule, coarsest
 from tracker.fitting.reduce import reduce_region
 from tracker.model.geometry import similarity
-from tracker.networks.runtime import shipped_network
+from tracker.networks.convolution import forward
+from tracker.networks.file import Network, load_network
 
 VGA = 640 * 480
 SMALL_TILE = 3000  # level pixels; the levels that cost less are scanned as one lot
@@ -44,8 +45,8 @@ class Detector(Protocol):
 
 
 class NetworkDetector:
-    def __init__(self, network: InferenceSession) -> None:
-        self._network = network
+    def __init__(self, network: Network) -> None:
+        self._layers = network.stacks[0][:]
 
     def sweep(
         self, frame: np.ndarray, schedule: TileSchedule, pixels: float, turns: int, least_width: float
@@ -69,13 +70,13 @@ class NetworkDetector:
         else:
             level = reduce_region(frame, left, top, width, height, int(tile.factor))
         upright = np.ascontiguousarray(np.rot90(level, turns)) if turns else level
-        maps = self._network.run(None, {"picture": local_contrast(upright)[None, None]})[0][0]
+        maps = forward(self._layers, local_contrast(upright)[..., None])
         threshold -= tuning.LENIENCE * math.log(max(VGA * tile.factor**2 / frame.size, 1))
-        if maps[0].max() <= threshold:
+        if (odds := maps[..., 0].copy()).max() <= threshold:
             return []
-        found, peaks = [], (maps[0] > threshold) & (maps[0] == cv2.dilate(maps[0], np.ones((3, 3))))
+        found, peaks = [], (odds > threshold) & (odds == cv2.dilate(odds, np.ones((3, 3))))
         for row, column in np.argwhere(peaks).tolist():
-            score, dx, dy, size = maps[:, row, column].tolist()
+            score, dx, dy, size = maps[row, column, :4].tolist()
             from_middle = (
                 complex(column + dx, row + dy) * STRIDE + complex(WINDOW - upright.shape[1], WINDOW - len(upright)) / 2
             )
@@ -95,4 +96,4 @@ class NetworkDetector:
 
 @cache
 def shipped_detector() -> NetworkDetector:
-    return NetworkDetector(shipped_network("detector"))
+    return NetworkDetector(load_network(MODELS / "detector.npz"))

@@ -1,19 +1,20 @@
 """The aligner: a small network that places the 70 points and the 3D head from one crop, and judges itself."""
 
-import json
 import math
 from functools import cache
 from typing import Any
 
 import numpy as np
-from onnxruntime import InferenceSession
 
+from tracker.core.files import MODELS
+from tracker.core.jit import kernel
 from tracker.core.observation import Alignment
 from tracker.core.scheme import MIRROR, MIRRORED_AMOUNTS, POINTS, RIGHT_PUPIL
 from tracker.model.geometry import compose, scale_of, similarity, transform
-from tracker.networks.crop import standard_crop
+from tracker.networks.crop import as_maps, standard_crop
 from tracker.networks.detail import Detail
-from tracker.networks.runtime import shipped_network
+from tracker.networks.file import Network, load_network
+from tracker.networks.voting import outputs_of
 
 LARGE_FROM = 22.0  # face width in pixels from which the network for large faces is the better one
 HALF_FROM = 16.0  # pixels; below it, that network's share falls from a half to none at half this width
@@ -38,10 +39,10 @@ SIGNS = np.r_[[-1, 1] * POINTS, [1] * 2 * POINTS, 1, 1, -1, 1, -1, 1, -1, 1, [1]
 class Aligner:
     """It may be used from several threads at once."""
 
-    def __init__(self, large: InferenceSession, small: InferenceSession) -> None:
-        self._large, self._small = large, small
+    def __init__(self, large: Network, small: Network) -> None:
+        self._large, self._small = (tuple(stack[:] for stack in network.stacks) for network in (large, small))
         # The scheme's labellers put points slightly to one side, which must not be mirrored with the picture.
-        self.lean = np.array(json.loads(large.get_modelmeta().custom_metadata_map["lean"]))
+        self.lean = large.arrays["lean"].astype(float)
         self.lean[RIGHT_PUPIL:] = 0  # they placed no pupils
 
     def align(
@@ -54,13 +55,11 @@ class Aligner:
         """
         view %= len(VIEWS)
         placement = compose(placement, VIEWS[view]) if view else placement
-        crop, width = standard_crop(frame, placement), scale_of(placement)
-        values = _run(self._large if width >= LARGE_FROM else self._small, crop, view)
+        crop, width, mirrored = standard_crop(frame, placement), scale_of(placement), view % 2 == 1
+        values = _run(self._large if width >= LARGE_FROM else self._small, crop, mirrored)
         if width < LARGE_FROM and not quick:
             share = 0.5 if detail else min(max(width / HALF_FROM - 0.5, 0), 0.5)
-            values += share * (_run(self._large, detail.crop(placement) if detail else crop, view) - values)
-        if view % 2:
-            values = values[UNMIRRORED] * SIGNS
+            values += share * (_run(self._large, detail.crop(placement) if detail else crop, mirrored) - values)
         face, covered, yaw, tilt, roll, log_scale, x, y = values[SCALARS:AMOUNTS].tolist()
         errors, visible = values[ERRORS:VISIBLE], values[VISIBLE:SCALARS]
         return Alignment(
@@ -77,11 +76,18 @@ class Aligner:
         return passes[0]._replace(**means)
 
 
-def _run(network: InferenceSession, crop: np.ndarray, view: int) -> np.ndarray:
-    picture = crop[:, ::-1].copy() if view % 2 else crop
-    return np.asarray(network.run(None, {"picture": picture[None, None]})[0][0], float)
+@kernel
+def _run(stacks: tuple, crop: np.ndarray, mirrored: bool) -> np.ndarray:
+    """The outputs for the crop as it is, though the network may have seen it in a mirror."""
+    outputs, values = outputs_of(stacks, as_maps(crop, mirrored)), np.empty(len(SIGNS))
+    for i in range(len(values)):
+        value = SIGNS[i] * outputs[UNMIRRORED[i]] if mirrored else outputs[i]
+        values[i] = (
+            value if not ERRORS <= i < SCALARS else math.exp(value) if i < VISIBLE else 1 / (1 + math.exp(-value))
+        )
+    return values
 
 
 @cache
 def shipped_aligner() -> Aligner:
-    return Aligner(shipped_network("aligner-large"), shipped_network("aligner-small"))
+    return Aligner(load_network(MODELS / "aligner-large.npz"), load_network(MODELS / "aligner-small.npz"))

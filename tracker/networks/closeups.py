@@ -14,7 +14,8 @@ from tracker.core.scheme import EXPRESSIONS, POINTS
 from tracker.model.geometry import scale_of
 from tracker.networks import parts
 from tracker.networks.aligner import shipped_aligner
-from tracker.networks.convolution import Layers, forward, load_layers
+from tracker.networks.convolution import Layers, forward
+from tracker.networks.file import load_network
 from tracker.networks.parts import PARTS, Part, placed, standard_patch
 
 UNCHANGED = 0.16  # the change of a patch, in units of its contrast, under which its last reading holds
@@ -59,8 +60,8 @@ def _read(
             continue
         patch = standard_patch(frame, to_frame, part.size, part.span)
         if _change(patch.ravel(), patches[number]) > UNCHANGED:
-            layers = Layers(*(eye if number < 2 else mouth))
-            _copy(forward(layers, patch), outputs[number])
+            maps = patch.reshape(part.size, part.size, 1)
+            _copy(forward(eye if number < 2 else mouth, maps).ravel(), outputs[number])
             _copy(patch.ravel(), patches[number])
         _decode(outputs[number], part, number, to_frame, lean, reading)
     for number in range(2):
@@ -125,4 +126,5 @@ def _decode(
 
 @cache
 def shipped_closeups() -> CloseUps:
-    return CloseUps(load_layers(MODELS / "eye.npz"), load_layers(MODELS / "mouth.npz"), shipped_aligner().lean)
+    eye, mouth = (load_network(MODELS / f"{name}.npz").stacks[0] for name in ("eye", "mouth"))
+    return CloseUps(eye, mouth, shipped_aligner().lean)

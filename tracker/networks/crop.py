@@ -35,6 +35,17 @@ def standard_crop(frame: np.ndarray, placement: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def as_maps(crop: np.ndarray, mirrored: bool) -> np.ndarray:
+    """A standard crop as a network's input."""
+    maps = np.empty((SIZE, SIZE, 1), np.float32)
+    for y in range(SIZE):
+        row, result = crop[y], maps[y].ravel()
+        for x in range(SIZE):
+            result[x] = (row[SIZE - 1 - x if mirrored else x] - np.float32(MIDDLE)) * np.float32(STEP)
+    return maps
+
+
+@kernel
 def _standardised(crop: np.ndarray) -> np.ndarray:
     mean = spread = np.float32(0)
     share = np.float32(4 / SIZE**2)

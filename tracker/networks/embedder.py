@@ -4,23 +4,27 @@ It is made for telling apart the few people of one run, and goes by hair and lig
 are never stored.
 """
 
+import math
 from functools import cache
 
 import numpy as np
-from onnxruntime import InferenceSession
 
+from tracker.core.files import MODELS
 from tracker.core.observation import Alignment
-from tracker.networks.runtime import shipped_network
+from tracker.networks.convolution import forward
+from tracker.networks.crop import as_maps
+from tracker.networks.file import Network, load_network
 
 
 class Embedder:
-    def __init__(self, network: InferenceSession) -> None:
-        self._network = network
+    def __init__(self, network: Network) -> None:
+        self._layers = network.stacks[0][:]
 
     def embed(self, alignment: Alignment) -> np.ndarray:
-        return np.asarray(self._network.run(None, {"picture": alignment.crop[None, None]})[0][0])
+        look = forward(self._layers, as_maps(alignment.crop, False))[0, 0]
+        return np.asarray(look / math.sqrt(look @ look))
 
 
 @cache
 def shipped_embedder() -> Embedder:
-    return Embedder(shipped_network("embedder"))
+    return Embedder(load_network(MODELS / "embedder.npz"))

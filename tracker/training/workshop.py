@@ -13,7 +13,7 @@ from tracker.core.head import Head, Solid, load_head
 from tracker.detection.detector import NetworkDetector
 from tracker.networks import parts
 from tracker.networks.aligner import Aligner
-from tracker.networks.runtime import load_network
+from tracker.networks.file import load_network
 from tracker.training.aam.generic import build_generic_models
 from tracker.training.head.learn import learn_head
 from tracker.training.head.scan import Scan, load_scan
@@ -69,14 +69,14 @@ class Workshop:
         self._ship("detector", self._detector_file)
 
     def ship_embedder(self) -> None:
-        run, file = replace(self._run("embedder", "embedder"), cooling=COOLING), self.work / "embedder.onnx"
+        run, file = replace(self._run("embedder", "embedder"), cooling=COOLING), self.work / "embedder.npz"
         builds.build_embedder(Pairs(self._first_faces, self._photographs), run, file, self._start("embedder"))
         self._ship("embedder", file)
 
     def ship_aligner(self, size: str) -> None:
         """`size` is "large" or "small". Both go on from the trunk, with what it has labelled and been fooled by."""
-        name, file = f"aligner-{size}", self.work / f"aligner-{size}.onnx"
-        start = self._start(name) or self._trunk_file.with_suffix(".npz")
+        name, file = f"aligner-{size}", self.work / f"aligner-{size}.npz"
+        start = self._start(name) or self._trunk_file.with_suffix(builds.FLOAT)
         rates = min(TRUNK_END * math.sqrt(self.batch), 1), 0.005
         run = replace(self._run(size, name), rates=rates, seed=list(WIDTHS).index(size))
         negatives = self._hard_negatives("hardest", self._first_aligner)
@@ -86,23 +86,23 @@ class Workshop:
 
     def ship_closeup(self, name: str) -> None:
         """`name` is "eye" or "mouth"."""
-        run, file = replace(self._run(name, name), cooling=COOLING), self.work / f"{name}.layers"
+        run, file = replace(self._run(name, name), cooling=COOLING), self.work / f"{name}.npz"
         patches = Patches(
             self._all_faces, self._targets, parts.MOUTH if name == "mouth" else parts.RIGHT_EYE, self.batch
         )
         builds.build_closeup(patches, run, file, self._start(name))
-        self._ship(name, file, ".npz")
+        self._ship(name, file)
 
     def ship_regressor(self) -> None:
-        run, file = replace(self._run("regressor", "regressor"), cooling=COOLING), self.work / "regressor.layers"
+        run, file = replace(self._run("regressor", "regressor"), cooling=COOLING), self.work / "regressor.npz"
         builds.build_regressor(Shapes(self._all_faces, self._targets), run, file, self._start("regressor"))
-        self._ship("regressor", file, ".npz")
+        self._ship("regressor", file)
 
     def race(self) -> None:
         crops = Crops(self._first_faces, WIDTHS["trunk"], self._hard_negatives("hard", None))
         for body in builds.BODIES:
             run = replace(self._run("race", body), rates=(1, 1))
-            builds.build_aligner(crops, self._head_and_scan[0], run, self.work / f"{body}.onnx", body=body)
+            builds.build_aligner(crops, self._head_and_scan[0], run, self.work / f"{body}.npz", body=body)
 
     def _run(self, stage: str, name: str) -> Run:
         steps = max(round(STEPS[stage] * self.length), LEAST_STEPS)
@@ -112,9 +112,9 @@ class Workshop:
         """The weights to fine-tune from, if that is asked for."""
         return MODELS / "float" / f"{name}.npz" if self.fine_tune else None
 
-    def _ship(self, name: str, network: Path, suffix: str = ".onnx") -> None:
-        write_atomically(self.out / f"{name}{suffix}", network.read_bytes())
-        write_atomically(self.out / "float" / f"{name}.npz", network.with_suffix(".npz").read_bytes())
+    def _ship(self, name: str, network: Path) -> None:
+        write_atomically(self.out / f"{name}.npz", network.read_bytes())
+        write_atomically(self.out / "float" / f"{name}.npz", network.with_suffix(builds.FLOAT).read_bytes())
 
     @cached_property
     def _photographs(self) -> list[photographs.Photograph]:
@@ -165,14 +165,14 @@ class Workshop:
 
     @cached_property
     def _detector_file(self) -> Path:
-        if not (file := self.work / "detector.onnx").exists():
+        if not (file := self.work / "detector.npz").exists():
             run = replace(self._run("detector", "detector"), cooling=COOLING)
             builds.build_detector(self._first_faces, run, file, self._start("detector"))
         return file
 
     @cached_property
     def _trunk_file(self) -> Path:
-        if not (file := self.work / "trunk.onnx").exists():
+        if not (file := self.work / "trunk.npz").exists():
             run = replace(self._run("trunk", "trunk"), rates=(1, TRUNK_END), cooling=COOLING)
             crops = Crops(self._first_faces, WIDTHS["trunk"], self._hard_negatives("hard", None))
             builds.build_aligner(crops, self._head_and_scan[0], run, file)
@@ -180,14 +180,12 @@ class Workshop:
 
     @cached_property
     def _first_aligner(self) -> Aligner:
-        network = load_network(MODELS / "aligner-large.onnx" if self.fine_tune else self._trunk_file)
+        network = load_network(MODELS / "aligner-large.npz" if self.fine_tune else self._trunk_file)
         return Aligner(network, network)
 
     def _hard_negatives(self, name: str, aligner: Aligner | None) -> list[Spot]:
         if not (path := self.work / f"{name}.npz").exists():
-            detector = NetworkDetector(
-                load_network(MODELS / "detector.onnx" if self.fine_tune else self._detector_file)
-            )
+            detector = NetworkDetector(load_network(MODELS / "detector.npz" if self.fine_tune else self._detector_file))
             spots = mining.hard_negatives(self._clutter, detector, aligner)
             write_arrays(path, {"pictures": [s.picture for s in spots], "placements": [s.placement for s in spots]})
         with np.load(path) as file:

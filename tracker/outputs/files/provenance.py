@@ -100,7 +100,7 @@ def _release() -> str:
 
 @cache
 def _shipped_hashes() -> dict[str, str]:
-    return {file.name: _file_hash(file) for file in sorted(MODELS.iterdir()) if file.suffix in (".npz", ".onnx")}
+    return {file.name: _file_hash(file) for file in sorted(MODELS.glob("*.npz"))}
 
 
 def _model_hash(model: Model) -> str:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES, POINTS
-from tracker.networks import crop
+from tracker.networks.voting import CENTRES, VOTED
 
 SUMMARY = 256  # features from which an aligner regresses its outputs
 POINT_SCALE = 0.1  # face widths that an output of 1 moves a point, so that training starts near the mean shape
@@ -57,7 +57,7 @@ class Voting(nn.Module):
         self.context = nn.Sequential(unit(128, 96, 1), nn.Upsample(scale_factor=2))
         self.voters = unit(96, 96)
         self.votes = nn.Linear(96, 3 * POINTS)  # log odds, then offsets in x, then in y
-        centres = (torch.arange(8) - 3.5) * crop.SPAN / 8
+        centres = torch.tensor(CENTRES)
         self.cells = nn.Buffer(torch.stack(torch.meshgrid(centres, centres, indexing="xy")).reshape(2, 64, 1))
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
@@ -83,15 +83,17 @@ class Aligner(nn.Module):
         nn.init.zeros_(self.last.weight)
 
     def forward(self, crops: Tensor) -> Guess:
-        summary, voted = self.body(crops)
-        with torch.autocast(crops.device.type, enabled=False):  # 16 bits cannot place a point finely enough
+        return self.read(*self.body(crops))
+
+    def read(self, summary: Tensor, voted: Tensor | None) -> Guess:
+        with torch.autocast(summary.device.type, enabled=False):  # 16 bits cannot place a point finely enough
             outputs = self.last(summary.float())
         points, manual, errors, visible, face, covered, pose, identity, expression = outputs.split(OUTPUT_SIZES, dim=1)
         points = POINT_SCALE * points.reshape(-1, POINTS, 2)
         return Guess(
-            2 * points if voted is None else (points + voted) / 2, POINT_SCALE / 4 * manual.reshape(-1, POINTS, 2),
-            errors + USUAL_LOG_ERROR, visible, face[:, 0], covered[:, 0], pose * self.pose_scales, identity,
-            expression / 4,
+            2 * points if voted is None else (1 - VOTED) * points + VOTED * voted,
+            POINT_SCALE / 4 * manual.reshape(-1, POINTS, 2), errors + USUAL_LOG_ERROR, visible, face[:, 0],
+            covered[:, 0], pose * self.pose_scales, identity, expression / 4,
         )  # fmt: skip
 
 

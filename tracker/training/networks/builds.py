@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from torch import nn
 
@@ -15,7 +14,7 @@ from tracker.training.networks.checkpoints import load_weights, save_weights
 from tracker.training.networks.closeup import CloseUp, train_closeup
 from tracker.training.networks.detector import train_detector
 from tracker.training.networks.embedder import Embedder, train_embedder
-from tracker.training.networks.export import export_aligner, export_detector, export_embedder, export_layers
+from tracker.training.networks.export import export_aligner, export_layers
 from tracker.training.networks.optimise import Run
 from tracker.training.networks.regressor import regressor, train_regressor
 from tracker.training.networks.shufflenet import ShuffleNet
@@ -26,7 +25,7 @@ from tracker.training.synthesis.patches import Patches
 from tracker.training.synthesis.shapes import Shapes
 
 BODIES: dict[str, Callable[[], nn.Module]] = {"voting": Voting, "shufflenet": ShuffleNet}
-EXAMPLES = 3  # batches from which the ranges for 8 bits are taken
+FLOAT = ".float"  # the suffix of the second
 
 
 def build_aligner(
@@ -35,17 +34,16 @@ def build_aligner(
     trained = _trained(
         lambda: Aligner(BODIES[body]()), lambda new: train_aligner(new, crops, head, run), run, path, start
     )
-    examples = np.concatenate([crops.batch(np.random.default_rng(seed))[0] for seed in range(EXAMPLES)])
-    export_aligner(trained, examples if body == "voting" else None, path)  # ShuffleNet is slower in 8 bits
+    if body == "voting":  # the other is only raced
+        export_aligner(trained, path)
 
 
 def build_detector(faces: Faces, run: Run, path: Path, start: Path | None = None) -> None:
-    export_detector(_trained(detector, lambda new: train_detector(new, faces, run), run, path, start), path)
+    export_layers(_trained(detector, lambda new: train_detector(new, faces, run), run, path, start), path)
 
 
 def build_embedder(pairs: Pairs, run: Run, path: Path, start: Path | None = None) -> None:
-    trained = _trained(Embedder, lambda new: train_embedder(new, pairs, run), run, path, start)
-    export_embedder(trained, pairs.batch(np.random.default_rng(0)), path)
+    export_layers(_trained(Embedder, lambda new: train_embedder(new, pairs, run), run, path, start), path)
 
 
 def build_closeup(patches: Patches, run: Run, path: Path, start: Path | None = None) -> None:
@@ -66,5 +64,5 @@ def _trained(
     if start:
         load_weights(start, network)
     trained = train(network)
-    save_weights(path.with_suffix(".npz"), trained)
+    save_weights(path.with_suffix(FLOAT), trained)
     return trained
