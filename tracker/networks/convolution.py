@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.core.jit import inlined, inner, kernel
-from tracker.core.simd import LANES, add_pairs, aligned, as_floats, choose, load, no_sums, padded, store
+from tracker.core.simd import LANES, add_pairs, aligned, as_floats, choose, load, no_sums, padded, prefetch, store
 
 WIDE = 2 * LANES  # outputs are taken this many at a time
 LEVELS = 32000
+AHEAD = 200_000  # weights that are fetched for the next layers during one: between frames they leave the cache
 
 
 class Layers(NamedTuple):
@@ -101,7 +102,8 @@ def _convolve(
     scales: np.ndarray, groups: int, floor: np.float32, result: np.ndarray,
 ) -> None:  # fmt: skip
     """Four cells by two vectors of channels at a time, whose sums stay in registers."""
-    last, outputs = len(corners) - 1, result.shape[2]
+    last, outputs, ahead = len(corners) - 1, result.shape[2], rows * run * groups
+    furthest = min(ahead + AHEAD, len(weights))
     for a in range(0, last + 1, 4):
         b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
         i, j, k, m, at = corners[a], corners[b], corners[c], corners[d], 0
@@ -113,7 +115,8 @@ def _convolve(
                     s1, t1 = add_pairs(s1, weights, at, levels, j + n), add_pairs(t1, weights, at + WIDE, levels, j + n)
                     s2, t2 = add_pairs(s2, weights, at, levels, k + n), add_pairs(t2, weights, at + WIDE, levels, k + n)
                     s3, t3 = add_pairs(s3, weights, at, levels, m + n), add_pairs(t3, weights, at + WIDE, levels, m + n)
-                    at += 2 * WIDE
+                    prefetch(weights, ahead)
+                    at, ahead = at + 2 * WIDE, min(ahead + LANES, furthest)
             for cell, sums, others in ((a, s0, t0), (b, s1, t1), (c, s2, t2), (d, s3, t3)):
                 for first, whole in ((channel, sums), (channel + LANES, others)):
                     if first < outputs:
