@@ -12,6 +12,7 @@ from tracker.api import fit_image
 from tracker.appearance import tuning
 from tracker.appearance.personal import PersonalModel
 from tracker.fitting import algebra, solver
+from tracker.fitting.blur import blurred
 from tracker.fitting.fitters import FITTERS, Workspace
 from tracker.fitting.inverse import template_rows, warped_residuals
 from tracker.fitting.raf_blur import blur_rows
@@ -186,6 +187,13 @@ def test_recovers_a_rendered_face(name, tuned):
     assert error(start, truth) > 6
     assert error(fit.points, truth) < (1.5 if tuned else 3)
     assert fit.iterations == 40
+
+
+@pytest.mark.parametrize(("size", "sigma"), [((40, 33), 0.8), ((3, 50), 2.3), ((9, 1), 0.2)])
+def test_blurring_matches_opencv(size, sigma):
+    picture, side = np.random.default_rng(0).random(size, np.float32), 2 * int(np.ceil(2.5 * sigma)) + 1
+    expected = cv2.GaussianBlur(picture, (side, side), sigma, borderType=cv2.BORDER_REPLICATE)
+    np.testing.assert_allclose(blurred(picture, sigma), expected, atol=1e-5)
 
 
 def test_algebra_matches_numpy():

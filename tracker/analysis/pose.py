@@ -7,8 +7,8 @@ import numpy as np
 
 from tracker.analysis.head_fit import POSE, HeadPrior, HeadState, as_columns, fit_head
 from tracker.core.head import FACE_MM, shipped_head, slide_at
-from tracker.core.jit import kernel
-from tracker.core.observation import Alignment, Observation
+from tracker.core.jit import inner, kernel
+from tracker.core.observation import Observation
 from tracker.core.results import Pose
 from tracker.core.rotations import head_angles, openface_angles, product, rotation, toward, turned
 from tracker.core.scheme import IDENTITY_MODES, JAW, POINTS
@@ -115,23 +115,48 @@ class PoseEstimator:
         self.identity = self.identity + change / min(self._keyframes, IDENTITY_MEMORY)
         self._mean = self._head.landmarks.mean + (self.identity @ self._identity_modes).reshape(POINTS, 3)
         self._weights = _weights(alignment.visible)
-        turn, shift = _in_camera(alignment, camera)
-        if observation.restarted or np.abs(turn - self._state.turn).max() > RESTART_ANGLE:
-            self._state.turn[:], self._state.shift[:], self._state.amounts[:] = turn, shift, 0
-        return turn
+        seen = alignment.placement, alignment.yaw, alignment.tilt
+        return _start_if_astray(self._state[:], *seen, camera, observation.restarted)
 
     def _learn_bias(self, aligned: np.ndarray, restarted: bool) -> None:
-        surprise = np.array(openface_angles(self._state.turn.T @ aligned)) - self._bias
-        moved, self._biased_at = np.abs(self._state.turn - self._biased_at).max(), self._state.turn.copy()
-        gain = max(BIAS_GAIN, self._keyframes**-2, moved / BIAS_TURN, surprise @ surprise / BIAS_SURPRISE**2, restarted)
-        self._bias += min(gain, 1) * surprise
+        least_gain = max(BIAS_GAIN, self._keyframes**-2, float(restarted))
+        _move_bias(self._state.turn, aligned, self._biased_at, least_gain, self._bias)
+        self._biased_at[:] = self._state.turn
         if restarted:
             self._shown_bias[:] = self._bias
 
 
-def _in_camera(alignment: Alignment, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
-    """The aligner sees a head along its line of sight. This is its rotation and place in the camera's own axes."""
-    (fx, fy, cx, cy), placement = camera, alignment.placement
-    x, y = (placement[0, 2] - cx) / fx, (placement[1, 2] - cy) / fy
-    turn = product(toward(x, y, 1.0), turned(alignment.yaw, alignment.tilt, angle_of(placement)))
-    return turn, np.array([x, y, 1]) * (fx * FACE_MM / scale_of(placement))
+@kernel
+def _start_if_astray(
+    fields: tuple, placement: np.ndarray, yaw: float, tilt: float, camera: Camera, anyway: bool
+) -> np.ndarray:
+    """The aligner sees a head along its line of sight. Returns its rotation in the camera's own axes."""
+    state, (fx, fy, cx, cy) = HeadState(*fields), camera
+    sight = (placement[0, 2] - cx) / fx, (placement[1, 2] - cy) / fy, 1.0
+    turn = product(toward(*sight), turned(yaw, tilt, angle_of(placement)))
+    if anyway or _apart(turn, state.turn) > RESTART_ANGLE:
+        state.amounts.fill(0)
+        for i in range(3):
+            state.shift[i] = sight[i] * fx * FACE_MM / scale_of(placement)
+            for j in range(3):
+                state.turn[i, j] = turn[i, j]
+    return turn
+
+
+@kernel
+def _move_bias(fitted: np.ndarray, aligned: np.ndarray, before: np.ndarray, gain: float, bias: np.ndarray) -> None:
+    """Toward the turn from `fitted` to `aligned`: further after a surprise, or a turn since `before`."""
+    angles, surprise = openface_angles(product(fitted.T.copy(), aligned)), 0.0
+    for i in range(3):
+        surprise += ((angles[i] - bias[i]) / BIAS_SURPRISE) ** 2
+    for i in range(3):
+        bias[i] += min(max(gain, _apart(fitted, before) / BIAS_TURN, surprise), 1.0) * (angles[i] - bias[i])
+
+
+@inner
+def _apart(first: np.ndarray, second: np.ndarray) -> float:
+    """About the angle between two rotations."""
+    most = 0.0
+    for n in range(9):
+        most = max(most, abs(first[n // 3, n % 3] - second[n // 3, n % 3]))
+    return most

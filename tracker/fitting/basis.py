@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from tracker.core.simd import aligned, padded
+from tracker.fitting.blur import blurred
 from tracker.model.aam import Model
 from tracker.model.geometry import compose, invert
 from tracker.model.mesh import Canvas
@@ -55,9 +56,7 @@ class Level:
         """Blurred to this level. The picture's face is `width` pixels wide, and was `sharpness` in its source."""
         if self.pixels is None or self.pixels >= sharpness:
             return picture
-        sigma = PREFILTER * width * math.sqrt(self.pixels**-2 - sharpness**-2)
-        size = 2 * math.ceil(2.5 * sigma) + 1
-        return cv2.GaussianBlur(picture, (size, size), sigma, borderType=cv2.BORDER_REPLICATE)
+        return blurred(picture, PREFILTER * width * math.sqrt(self.pixels**-2 - sharpness**-2))
 
     def _resampled(self, texture: np.ndarray) -> np.ndarray:
         return cv2.warpAffine(

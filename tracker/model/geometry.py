@@ -116,6 +116,7 @@ def invert(matrix: np.ndarray) -> np.ndarray:
     return np.array(((a, b, -a * x - b * y), (c, d, -c * x - d * y)))
 
 
+@inner
 def angle_of(matrix: np.ndarray) -> float:
     """Of a similarity, in radians, clockwise in the image."""
     return math.atan2(matrix[1, 0], matrix[0, 0])

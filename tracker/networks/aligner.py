@@ -61,11 +61,10 @@ class Aligner:
             share = 0.5 if detail else min(max(width / HALF_FROM - 0.5, 0), 0.5)
             values += share * (_run(self._large, detail.crop(placement) if detail else crop, mirrored) - values)
         face, covered, yaw, tilt, roll, log_scale, x, y = values[SCALARS:AMOUNTS].tolist()
-        errors, visible = values[ERRORS:VISIBLE], values[VISIBLE:SCALARS]
+        points, errors, error = _in_frame(values, placement, self.lean)
         return Alignment(
-            transform(placement, values[:ERRORS].reshape(POINTS, 2) + self.lean),
-            compose(placement, similarity(math.exp(log_scale), roll, x, y)), width * errors, visible,
-            float(errors @ visible / visible.sum()), face, covered, yaw, tilt, values[AMOUNTS:], crop,
+            points, compose(placement, similarity(math.exp(log_scale), roll, x, y)), errors, values[VISIBLE:SCALARS],
+            error, face, covered, yaw, tilt, values[AMOUNTS:], crop,
         )  # fmt: skip
 
     def averaged(self, frame: np.ndarray, placement: np.ndarray, views: int) -> Alignment:
@@ -86,6 +85,17 @@ def _run(stacks: tuple, crop: np.ndarray, mirrored: bool) -> np.ndarray:
             value if not ERRORS <= i < SCALARS else math.exp(value) if i < VISIBLE else 1 / (1 + math.exp(-value))
         )
     return values
+
+
+@kernel
+def _in_frame(values: np.ndarray, placement: np.ndarray, lean: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The points and their errors in frame pixels, and the visible ones' mean error in face widths."""
+    points, errors, total, seen = np.empty((POINTS, 2)), np.empty(POINTS), 0.0, 0.0
+    for i in range(POINTS):
+        points[i, 0], points[i, 1] = values[2 * i] + lean[i, 0], values[2 * i + 1] + lean[i, 1]
+        errors[i] = scale_of(placement) * values[ERRORS + i]
+        total, seen = total + values[ERRORS + i] * values[VISIBLE + i], seen + values[VISIBLE + i]
+    return transform(placement, points), errors, total / seen
 
 
 @cache

@@ -1,9 +1,10 @@
-"""A stack of convolutions as a kernel, which runs every network. They are so small that a runtime's overhead would show.
+"""A stack of convolutions as a kernel, which runs every network. On ones this small, a runtime's overhead would show.
 
 It multiplies in 16 bits, which is twice as fast as float32. A layer's inputs, and each output's weights, are scaled to
 a vector of length `LEVELS`, so no range is calibrated and no sum can overflow.
 """
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ AHEAD = 200_000  # weights that are fetched for the next layers during one: betw
 
 
 class Layers(NamedTuple):
-    weights: np.ndarray  # int16: by layer, group of outputs, pair of inputs, output and input
+    weights: np.ndarray  # int16: by layer, group of outputs, pair of inputs, output and input; then any further stacks
     scales: np.ndarray  # float32: each layer's steps, one for each output, then its biases
     table: np.ndarray  # a row for each layer: its size, its outputs, and its `Plan`
 
@@ -29,26 +30,38 @@ class Plan(NamedTuple):
     residual: bool  # its input is added to its output
 
 
-def pack(layers: list[tuple[np.ndarray, np.ndarray, Plan]]) -> Layers:
-    """From each layer's (size, size, inputs, outputs) weights, its biases and its plan."""
+Stack = list[tuple[np.ndarray, np.ndarray, Plan]]  # each layer's (size, size, inputs, outputs) weights, and its biases
+
+
+def pack(stacks: list[Stack]) -> tuple[Layers, ...]:
+    """In one block of memory, so that each stack can fetch the next."""
+    levels, scales, tables = zip(*map(_packed, stacks), strict=True)
+    flat = aligned(sum(map(len, levels)) // 2).view(np.int16)
+    np.concatenate(levels, out=flat)
+    starts = accumulate(map(len, levels[:-1]), initial=0)
+    return tuple(map(Layers, (flat[start:] for start in starts), scales, tables, strict=True))
+
+
+def _packed(stack: Stack) -> Layers:
     blocks, scales, table = [], [], []
-    for weights, biases, plan in layers:
+    for weights, biases, plan in stack:
         size, _, inputs, outputs = weights.shape
-        spare = 0, -outputs % WIDE
-        rows = np.pad(weights.reshape(size, -1, outputs).astype(np.float32), ((0, 0), (0, size * inputs % 2), spare))
+        rows = np.zeros((size, size * inputs + size * inputs % 2, outputs + -outputs % WIDE), np.float32)
+        rows[:, : size * inputs, :outputs] = weights.reshape(size, -1, outputs)
         steps = np.sqrt(np.einsum("rio,rio->o", rows, rows)) / LEVELS + 1e-20
-        blocks.append(np.rint(rows / steps).reshape(-1, 2, len(steps) // WIDE, WIDE).transpose(2, 0, 3, 1))
-        scales += [steps, np.pad(biases, spare)]
+        levels = np.rint(rows / steps).astype(np.int16).reshape(-1, 2, len(steps) // WIDE, WIDE)
+        blocks.append(np.stack([levels[:, 0], levels[:, 1]], axis=3).swapaxes(0, 1))
+        scales += [steps, biases, np.zeros(-outputs % WIDE)]
         table.append((size, padded(outputs), *plan))
-    flat = aligned(sum(block.size for block in blocks) // 2).view(np.int16)
-    np.concatenate(blocks, axis=None, out=flat, casting="unsafe")
-    return Layers(flat, np.concatenate(scales, dtype=np.float32), np.array(table, np.int64))
+    return Layers(
+        np.concatenate(blocks, axis=None), np.concatenate(scales, dtype=np.float32), np.array(table, np.int64)
+    )
 
 
 @kernel
 def forward(fields: tuple, maps: np.ndarray) -> np.ndarray:
     """Run a `Layers` on (height, width, channels) float32 maps. The result's channels are `padded`."""
-    weights, scales, table = fields
+    (weights, scales, table), ahead = fields, 0
     for number in range(len(table)):
         size, outputs, stride, padding, rectified, residual = table[number]
         (levels, step), before, inputs = _as_levels(maps, padding), maps, maps.shape[2]
@@ -56,11 +69,13 @@ def forward(fields: tuple, maps: np.ndarray) -> np.ndarray:
         down, across = (height - size) // stride + 1, (width - size) // stride + 1
         maps = aligned(down * across * outputs).reshape(down, across, outputs)
         run, groups = (size * inputs + 1) // 2 * 2, (outputs + WIDE - 1) // WIDE * WIDE
-        corners, floor = _corners(down, across, width * stride * inputs, stride * inputs), 0 if rectified else -1e30
-        _convolve(levels, step, corners, size, run, width * inputs, weights, scales, groups, np.float32(floor), maps)
+        corners = _corners(down, across, width * stride * inputs, stride * inputs)
+        floor = np.float32(0 if rectified else -1e30)
+        own, window = size * run * groups, (size, run, width * inputs)
+        ahead = _convolve(levels, step, corners, window, weights, max(ahead, own), scales, groups, floor, maps) - own
         if residual:
             add(before, maps)
-        weights, scales = weights[size * run * groups :], scales[2 * groups :]
+        weights, scales = weights[own:], scales[2 * groups :]
     return maps
 
 
@@ -98,12 +113,15 @@ def _corners(down: int, across: int, row_step: int, column_step: int) -> np.ndar
 
 @inlined
 def _convolve(
-    levels: np.ndarray, step: np.float32, corners: np.ndarray, rows: int, run: int, pitch: int, weights: np.ndarray,
-    scales: np.ndarray, groups: int, floor: np.float32, result: np.ndarray,
-) -> None:  # fmt: skip
-    """Four cells by two vectors of channels at a time, whose sums stay in registers."""
-    last, outputs, ahead = len(corners) - 1, result.shape[2], rows * run * groups
-    furthest = min(ahead + AHEAD, len(weights))
+    levels: np.ndarray, step: np.float32, corners: np.ndarray, window: tuple[int, int, int], weights: np.ndarray,
+    ahead: int, scales: np.ndarray, groups: int, floor: np.float32, result: np.ndarray,
+) -> int:  # fmt: skip
+    """Four cells by two vectors of channels at a time, whose sums stay in registers.
+
+    A cell's `window` is its rows, their length and their pitch. Weights are fetched from `ahead`; returns how far.
+    """
+    last, outputs, (rows, run, pitch) = len(corners) - 1, result.shape[2], window
+    furthest = min(rows * run * groups + AHEAD, len(weights))
     for a in range(0, last + 1, 4):
         b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
         i, j, k, m, at = corners[a], corners[b], corners[c], corners[d], 0
@@ -116,9 +134,10 @@ def _convolve(
                     s2, t2 = add_pairs(s2, weights, at, levels, k + n), add_pairs(t2, weights, at + WIDE, levels, k + n)
                     s3, t3 = add_pairs(s3, weights, at, levels, m + n), add_pairs(t3, weights, at + WIDE, levels, m + n)
                     prefetch(weights, ahead)
-                    at, ahead = at + 2 * WIDE, min(ahead + LANES, furthest)
+                    at, ahead = at + 2 * WIDE, min(ahead + WIDE, furthest)
             for cell, sums, others in ((a, s0, t0), (b, s1, t1), (c, s2, t2), (d, s3, t3)):
                 for first, whole in ((channel, sums), (channel + LANES, others)):
                     if first < outputs:
                         value = as_floats(whole) * step * load(scales, first) + load(scales, groups + first)
                         store(result, cell * outputs + first, choose(value - floor, value, floor))
+    return ahead

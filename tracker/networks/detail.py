@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from tracker.core.jit import inner, kernel
+from tracker.fitting.blur import blurred
 from tracker.fitting.reduce import reduce_region
 from tracker.model.geometry import compose, fit_affine, invert, offset, reduction, scale_of, similarity, transform
 from tracker.model.warp import warped
@@ -46,8 +47,8 @@ class Detail:
 
     def sharpened(self) -> tuple[np.ndarray, np.ndarray]:
         """The uint8 picture, and the map to it from the latest frame."""
-        blurred = cv2.GaussianBlur(self._picture, (0, 0), RADIUS / scale_of(self._to_frame))
-        sharp = cv2.addWeighted(self._picture, 1 + SHARPENING, blurred, -SHARPENING, 0, dtype=cv2.CV_8U)
+        soft = blurred(self._picture, RADIUS / scale_of(self._to_frame))
+        sharp = cv2.addWeighted(self._picture, 1 + SHARPENING, soft, -SHARPENING, 0, dtype=cv2.CV_8U)
         return sharp, invert(self._to_frame)
 
     def _start(self, points: np.ndarray, placement: np.ndarray) -> None:

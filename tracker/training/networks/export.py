@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from tracker.core.scheme import POINTS
-from tracker.networks.convolution import Plan
-from tracker.networks.file import Stack, save_network
+from tracker.networks.convolution import Plan, Stack
+from tracker.networks.file import save_network
 from tracker.training.networks.architectures import POINT_SCALE, SUMMARY, Aligner, Guess, Residual
 
 MANUAL_SHARE = 0.4  # of the way from the labelling models' points to 300-W's people's; users compare with both
