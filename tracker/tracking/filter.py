@@ -13,6 +13,7 @@ from tracker.tracking import tuning
 OUTLINE, BROWS, EYE_CORNERS, UPPER_LIDS, MOUTH, PUPILS = range(6)
 GROUPS = np.repeat([OUTLINE, BROWS, OUTLINE, EYE_CORNERS, MOUTH, PUPILS], [17, 10, 9, 12, 20, 2])
 GROUPS[scheme.UPPER_LIDS] = UPPER_LIDS
+PLAIN_MOVE = 30.0  # noises, beyond which a move is followed more and more at once
 FACING = np.column_stack([scheme.UPPER_LIDS + scheme.UPPER_INNER_LIP, scheme.LOWER_LIDS + scheme.LOWER_INNER_LIP])
 
 
@@ -24,18 +25,20 @@ class PointFilter:
         """The observation, with the points to report."""
         if observation.correction is not None:
             self._withheld += observation.correction
-        kept, least_gain = math.exp(-interval / tuning.CORRECTION_TIME), 1 - math.exp(-interval / tuning.SETTLING_TIME)
-        _steady(self._points, observation.points, self._withheld, kept, observation.noise, least_gain)
+        kept = math.exp(-interval / tuning.CORRECTION_TIME)
+        gains = 1 - math.exp(-interval / tuning.SETTLING_TIME), 1 - math.exp(-interval / tuning.FOLLOWING_TIME)
+        _steady(self._points, observation.points, self._withheld, kept, observation.noise, gains)
         return Observation(uncrossed(self._points, observation.placement), *observation[1:])
 
 
 @kernel
 def _steady(
-    shown: np.ndarray, observed: np.ndarray, withheld: np.ndarray, kept: float, noise: np.ndarray, least_gain: float
-) -> None:
+    shown: np.ndarray, observed: np.ndarray, withheld: np.ndarray, kept: float, noise: np.ndarray,
+    gains: tuple[float, float],
+) -> None:  # fmt: skip
     """Each group that is `shown` follows the observed points as far as its move, or the face's, stands out from noise.
 
-    What is `withheld` first shrinks to the share that is `kept`.
+    `gains` are those for a move under the noise, and for one over it. What is `withheld` first shrinks to the share that is `kept`.
     """
     squares, sizes, gaps = np.zeros(PUPILS + 1), np.zeros(PUPILS + 1), np.empty_like(shown)
     for i in range(len(shown)):
@@ -46,9 +49,10 @@ def _steady(
             squares[GROUPS[i]] += (gaps[i, axis] / noise[i]) ** 2
     whole = squares.sum() / len(shown)
     for i in range(len(shown)):
-        ratio = max(whole, squares[GROUPS[i]] / sizes[GROUPS[i]]) ** 2
+        square = max(whole, squares[GROUPS[i]] / sizes[GROUPS[i]])
+        gain = square**2 / (1 + square**2) * (1 - (1 - gains[1]) / (1 + square / PLAIN_MOVE**2))
         for axis in range(2):
-            shown[i, axis] += max(ratio / (1 + ratio), least_gain) * gaps[i, axis]
+            shown[i, axis] += max(gain, gains[0]) * gaps[i, axis]
 
 
 @kernel
