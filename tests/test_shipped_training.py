@@ -1,6 +1,7 @@
 """The command that rebuilds the shipped models, on a few photographs and for a few real steps."""
 
 import shutil
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -76,6 +77,15 @@ def test_one_command_builds_every_shipped_file(workshop, portrait):
     aligner = Aligner(load_network(out / "aligner-large.npz"), load_network(out / "aligner-small.npz"))
     assert np.isfinite(aligner.align(portrait[0], similarity(90, 0, 128, 120)).points).all()
     assert NetworkDetector(load_network(out / "detector.npz")).scan(portrait[0], pyramid(256, 256)[3], threshold=-99)
+
+
+@needs_shared
+def test_fine_tuning_keeps_the_meaning_of_the_shipped_identity_modes(workshop, tmp_path):
+    replace(workshop, work=tmp_path, out=tmp_path / "out", fine_tune=True).ship_head()
+    learned, shipped = (
+        head.landmarks.modes[:8].reshape(8, -1) for head in (load_head(tmp_path / "out/head.npz"), shipped_head())
+    )
+    assert min(np.corrcoef(*pair)[0, 1] for pair in zip(learned, shipped, strict=True)) > 0.8
 
 
 @needs_shared

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from tracker.core.files import MODELS, write_arrays, write_atomically
-from tracker.core.head import Head, Solid, load_head
+from tracker.core.head import Head, Solid, load_head, shipped_head
 from tracker.detection.detector import NetworkDetector
 from tracker.networks import parts
 from tracker.networks.aligner import Aligner
@@ -124,7 +124,7 @@ class Workshop:
     def _head_and_scan(self) -> tuple[Head, Scan]:
         scan = load_scan(self.data / "head")
         if not (self.work / "head.npz").exists():
-            head, learned = learn_head(scan, self._photographs)
+            head, learned = learn_head(scan, self._photographs, shipped_head() if self.fine_tune else None)
             write_arrays(self.work / "scan.npz", vars(learned.solid))
             write_arrays(self.work / "head.npz", head.arrays)
         with np.load(self.work / "scan.npz") as file:

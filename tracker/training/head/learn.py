@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.linalg import orthogonal_procrustes
 
 from tracker.core.head import YAW_KNOTS, Head, Solid
 from tracker.core.rotations import turned
@@ -26,8 +27,11 @@ DRIFT_ROUNDS = 3
 MUZZLE = 30.0  # mm from the midline, within which the nose and lips are not a part of the outline
 
 
-def learn_head(scan: Scan, photographs: Sequence[Photograph]) -> tuple[Head, Scan]:
-    """Our head, and the scan with that head's mean and modes, for rendering."""
+def learn_head(scan: Scan, photographs: Sequence[Photograph], like: Head | None = None) -> tuple[Head, Scan]:
+    """Our head, and the scan with that head's mean and modes, for rendering.
+
+    Its identity modes are turned to be `like` another head's, so that a network which knows those can learn on.
+    """
     step = max(len(photographs) // SAMPLE, 1)
     chosen = [one for i, one in enumerate(photographs) if one.kind == Kind.PROFILE or i % step == 0]
     profiles = np.array([one.kind == Kind.PROFILE for one in chosen])
@@ -46,6 +50,8 @@ def learn_head(scan: Scan, photographs: Sequence[Photograph]) -> tuple[Head, Sca
     amounts = np.array([one.amounts[: len(identity)] for one in frontal])
     mean = scan.solid.mean + scan.pulls @ usual + np.tensordot(amounts.mean(axis=0), identity, 1)
     identity = _identity_modes(scan, identity, amounts - amounts.mean(axis=0), OWN_SHARE * (left_over - usual))
+    if like:
+        identity = _turned_like(identity, scan.landmarks, like.landmarks.modes[:IDENTITY_MODES])
     mean = ((mean + mean[scan.mirror] * FLIP) / 2).astype(np.float32)
     scan = replace(scan, solid=Solid(mean, np.concatenate([identity, expressions])))
     slide = _outline(scan)
@@ -82,6 +88,12 @@ def _identity_modes(scan: Scan, modes: np.ndarray, amounts: np.ndarray, left_ove
     mixes = np.linalg.svd(samples, full_matrices=False)[0][:, :IDENTITY_MODES].T
     learned = np.tensordot(mixes @ amounts, modes, 1) + scan.pulls @ np.tensordot(mixes, left_over, 1)
     return _rigid_free(scan, learned.astype(np.float32))
+
+
+def _turned_like(modes: np.ndarray, landmarks: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Any orthogonal mix of the modes describes the same people."""
+    turn = orthogonal_procrustes(modes[:, landmarks].reshape(len(modes), -1).T, wanted.reshape(len(modes), -1).T)[0]
+    return np.tensordot(turn.T, modes, 1).astype(np.float32)
 
 
 def _outline(scan: Scan) -> np.ndarray:
