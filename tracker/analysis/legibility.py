@@ -10,8 +10,9 @@ import numpy as np
 from tracker.analysis.openness import HALF_OPEN
 from tracker.core.jit import inner
 from tracker.core.observation import Reading
+from tracker.networks.parts import HIDDEN
 
-HIDDEN, CLEAR = 0.5, 0.9  # chances of being seen: under the first a part is lost, and it returns over the second
+CLEAR = 0.9  # the chance of being seen from which a part that was hidden returns
 CLEAR_TIME = 0.09  # seconds for which it must be clear before it returns, so that dark glasses never flicker
 MOST_ERRORS = 0.0135, 0.0135, 0.05  # from which each part is too small, dark or blurred to tell
 ERROR_TIME = 0.25  # seconds over which an error is averaged: it is high for a moment in the middle of a blink

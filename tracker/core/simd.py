@@ -107,19 +107,6 @@ def item(_: Any, array: Any, position: Any) -> Intrinsic | None:
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, position: Any) -> Intrinsic:
-    """Start to bring a flat position into the second-level cache. It may lie beyond the array."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _LANE, _LANE, _LANE])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), *map(_LANE, (0, 2, 1))])
-
-    return types.void(array, types.intp), generate
-
-
-@intrinsic
 def zeros(_: Any) -> Intrinsic:
     return vector(), lambda *_: _VECTOR(None)
 

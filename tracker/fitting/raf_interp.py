@@ -6,7 +6,7 @@ The work is split into short passes over the pixels, so that the processor can o
 import numpy as np
 
 from tracker.core.jit import kernel
-from tracker.core.simd import LANES, item, load, prefetch, store, total, zeros
+from tracker.core.simd import LANES, item, load, store, total, zeros
 from tracker.fitting.basis import Basis
 from tracker.fitting.rows import Pixels, System, corners, mix, shape_columns, texel_slopes
 
@@ -30,9 +30,6 @@ def interp_rows(
         down = mix(reference[a, 1], reference[b, 1], reference[c, 1], us[n], vs[n])
         left, top = np.int32(across), np.int32(down)
         texels[n], spare[n, 0], spare[n, 1] = top * stride + left, across - np.float32(left), down - np.float32(top)
-    for n in range(count):
-        for corner in (0, 1, stride, stride + 1):
-            prefetch(textures, (texels[n] + corner) * channels)
     for n in range(count):
         fx, fy, root = spare[n, 0], spare[n, 1], roots[n]
         value = slope_x = slope_y = zeros()

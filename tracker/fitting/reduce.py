@@ -3,11 +3,10 @@
 import numpy as np
 
 from tracker.core.jit import inlined, kernel
-from tracker.core.simd import LANES, choose, item, lane_numbers, load, prefetch, store, total, zeros
+from tracker.core.simd import LANES, choose, item, lane_numbers, load, store, total, zeros
 
 MAX_ROWS = 6  # rows read for each reduced pixel; more costs memory traffic and changes little
 NARROW = 6  # up to this factor, it is quicker to sum from every column and to keep a few of the sums
-AHEAD, LINE = 3, 64  # reduced rows by which the frame is fetched early, and the bytes that come at a time
 
 
 @kernel
@@ -18,17 +17,14 @@ def reduce_region(frame: np.ndarray, left: int, top: int, width: int, height: in
     """
     reduced, span = np.empty((height, width), np.float32), width * factor
     sums, starts = np.zeros(span + 2 * LANES, np.float32), np.empty(min(factor, MAX_ROWS), np.int64)
-    rows, firsts = len(starts), np.empty(len(starts), np.int64)
+    rows = len(starts)
     share, last = np.float32(1 / (rows * factor)), (factor - 1) // LANES * LANES
     tail = choose((factor - 1 - last) - lane_numbers(), 1, 0)
-    for r in range(rows):
-        within = (2 * min(r, rows - 1 - r) + 1) * factor // (2 * rows)
-        firsts[r] = top + (within if 2 * r < rows else factor - 1 - within)
     for y in range(height):
         for r in range(rows):
-            starts[r] = min(max(firsts[r] + y * factor, 0), len(frame) - 1) * frame.shape[1]
-            for x in range(left, left + span + LINE, LINE):  # the processor does not foresee such short rows
-                prefetch(frame, starts[r] + AHEAD * factor * frame.shape[1] + x)
+            within = (2 * min(r, rows - 1 - r) + 1) * factor // (2 * rows)
+            row = top + y * factor + (within if 2 * r < rows else factor - 1 - within)
+            starts[r] = min(max(row, 0), len(frame) - 1) * frame.shape[1]
         _add_rows(frame, starts, left, span, sums)
         if factor <= NARROW:
             for x in range(0, span if factor > 1 else 0, LANES):

@@ -66,7 +66,7 @@ def _read(
         _decode(outputs[number], part, number, to_frame, lean, reading)
     for number in range(2):
         reading.gaps[number] = _reopened(eye_gaps[number], reading.gaps[number], reading.gap_errors[number])
-        eye_gaps[number] = reading.gaps[number] if reading.seen[number] > 0.5 else np.inf
+        eye_gaps[number] = reading.gaps[number] if reading.seen[number] > parts.HIDDEN else np.inf
 
 
 @inner

@@ -4,21 +4,19 @@ It multiplies in 16 bits, which is twice as fast as float32. A layer's inputs, a
 a vector of length `LEVELS`, so no range is calibrated and no sum can overflow.
 """
 
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from tracker.core.jit import inlined, inner, kernel
-from tracker.core.simd import LANES, add_pairs, aligned, as_floats, choose, load, no_sums, padded, prefetch, store
+from tracker.core.simd import LANES, add_pairs, aligned, as_floats, choose, load, no_sums, padded, store
 
 WIDE = 2 * LANES  # outputs are taken this many at a time
 LEVELS = 32000
-AHEAD = 200_000  # weights that are fetched for the next layers during one: between frames they leave the cache
 
 
 class Layers(NamedTuple):
-    weights: np.ndarray  # int16: by layer, group of outputs, pair of inputs, output and input; then any further stacks
+    weights: np.ndarray  # int16: by layer, group of outputs, pair of inputs, output and input
     scales: np.ndarray  # float32: each layer's steps, one for each output, then its biases
     table: np.ndarray  # a row for each layer: its size, its outputs, and its `Plan`
 
@@ -33,16 +31,7 @@ class Plan(NamedTuple):
 Stack = list[tuple[np.ndarray, np.ndarray, Plan]]  # each layer's (size, size, inputs, outputs) weights, and its biases
 
 
-def pack(stacks: list[Stack]) -> tuple[Layers, ...]:
-    """In one block of memory, so that each stack can fetch the next."""
-    levels, scales, tables = zip(*map(_packed, stacks), strict=True)
-    flat = aligned(sum(map(len, levels)) // 2).view(np.int16)
-    np.concatenate(levels, out=flat)
-    starts = accumulate(map(len, levels[:-1]), initial=0)
-    return tuple(map(Layers, (flat[start:] for start in starts), scales, tables, strict=True))
-
-
-def _packed(stack: Stack) -> Layers:
+def pack(stack: Stack) -> Layers:
     blocks, scales, table = [], [], []
     for weights, biases, plan in stack:
         size, _, inputs, outputs = weights.shape
@@ -53,15 +42,15 @@ def _packed(stack: Stack) -> Layers:
         blocks.append(np.stack([levels[:, 0], levels[:, 1]], axis=3).swapaxes(0, 1))
         scales += [steps, biases, np.zeros(-outputs % WIDE)]
         table.append((size, padded(outputs), *plan))
-    return Layers(
-        np.concatenate(blocks, axis=None), np.concatenate(scales, dtype=np.float32), np.array(table, np.int64)
-    )
+    flat = aligned(sum(block.size for block in blocks) // 2).view(np.int16)
+    np.concatenate(blocks, axis=None, out=flat)
+    return Layers(flat, np.concatenate(scales, dtype=np.float32), np.array(table, np.int64))
 
 
 @kernel
 def forward(fields: tuple, maps: np.ndarray) -> np.ndarray:
     """Run a `Layers` on (height, width, channels) float32 maps. The result's channels are `padded`."""
-    (weights, scales, table), ahead = fields, 0
+    weights, scales, table = fields
     for number in range(len(table)):
         size, outputs, stride, padding, rectified, residual = table[number]
         (levels, step), before, inputs = _as_levels(maps, padding), maps, maps.shape[2]
@@ -71,11 +60,10 @@ def forward(fields: tuple, maps: np.ndarray) -> np.ndarray:
         run, groups = (size * inputs + 1) // 2 * 2, (outputs + WIDE - 1) // WIDE * WIDE
         corners = _corners(down, across, width * stride * inputs, stride * inputs)
         floor = np.float32(0 if rectified else -1e30)
-        own, window = size * run * groups, (size, run, width * inputs)
-        ahead = _convolve(levels, step, corners, window, weights, max(ahead, own), scales, groups, floor, maps) - own
+        _convolve(levels, step, corners, (size, run, width * inputs), weights, scales, groups, floor, maps)
         if residual:
             add(before, maps)
-        weights, scales = weights[own:], scales[2 * groups :]
+        weights, scales = weights[size * run * groups :], scales[2 * groups :]
     return maps
 
 
@@ -114,14 +102,13 @@ def _corners(down: int, across: int, row_step: int, column_step: int) -> np.ndar
 @inlined
 def _convolve(
     levels: np.ndarray, step: np.float32, corners: np.ndarray, window: tuple[int, int, int], weights: np.ndarray,
-    ahead: int, scales: np.ndarray, groups: int, floor: np.float32, result: np.ndarray,
-) -> int:  # fmt: skip
+    scales: np.ndarray, groups: int, floor: np.float32, result: np.ndarray,
+) -> None:  # fmt: skip
     """Four cells by two vectors of channels at a time, whose sums stay in registers.
 
-    A cell's `window` is its rows, their length and their pitch. Weights are fetched from `ahead`; returns how far.
+    A cell's `window` is its rows, their length and their pitch.
     """
     last, outputs, (rows, run, pitch) = len(corners) - 1, result.shape[2], window
-    furthest = min(rows * run * groups + AHEAD, len(weights))
     for a in range(0, last + 1, 4):
         b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
         i, j, k, m, at = corners[a], corners[b], corners[c], corners[d], 0
@@ -133,11 +120,9 @@ def _convolve(
                     s1, t1 = add_pairs(s1, weights, at, levels, j + n), add_pairs(t1, weights, at + WIDE, levels, j + n)
                     s2, t2 = add_pairs(s2, weights, at, levels, k + n), add_pairs(t2, weights, at + WIDE, levels, k + n)
                     s3, t3 = add_pairs(s3, weights, at, levels, m + n), add_pairs(t3, weights, at + WIDE, levels, m + n)
-                    prefetch(weights, ahead)
-                    at, ahead = at + 2 * WIDE, min(ahead + WIDE, furthest)
+                    at += 2 * WIDE
             for cell, sums, others in ((a, s0, t0), (b, s1, t1), (c, s2, t2), (d, s3, t3)):
                 for first, whole in ((channel, sums), (channel + LANES, others)):
                     if first < outputs:
                         value = as_floats(whole) * step * load(scales, first) + load(scales, groups + first)
                         store(result, cell * outputs + first, choose(value - floor, value, floor))
-    return ahead

@@ -30,7 +30,7 @@ def load_network(path: Path) -> Network:
 
     try:
         with np.load(path) as file:
-            stacks = [stack(number) for number in range(sum(name.endswith("/plans") for name in file))]
-            return Network(pack(stacks), {name: file[name] for name in file if "/" not in name})
+            stacks = (pack(stack(number)) for number in range(sum(name.endswith("/plans") for name in file)))
+            return Network(tuple(stacks), {name: file[name] for name in file if "/" not in name})
     except Exception as error:  # those of a zip file share no narrower base
         raise ModelError(f"{path} is missing or damaged; install raftrack again") from error

@@ -12,6 +12,7 @@ from tracker.networks.crop import CONTRAST_FLOOR, cut
 POINT_SCALE = 0.1  # face widths that an output of 1 stands for
 GAZE_SCALE = 0.5  # the part of a unit vector that an output of 1 stands for
 USUAL_LOG_ERROR = -4.5  # of a point or a gap, in face widths: what an output of 0 stands for
+HIDDEN = 0.5  # the chance of being seen, under which a part is not
 # A network's first outputs. The blendshapes' log odds follow, then each point's x, y and log error.
 SEEN, GAP_ERROR, GAZE_X, GAZE_Y, SHAPES = range(5)
 

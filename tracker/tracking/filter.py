@@ -38,7 +38,8 @@ def _steady(
 ) -> None:  # fmt: skip
     """Each group that is `shown` follows the observed points as far as its move, or the face's, stands out from noise.
 
-    `gains` are those for a move under the noise, and for one over it. What is `withheld` first shrinks to the share that is `kept`.
+    `gains` are those for a move under the noise, and for one over it.
+    What is `withheld` first shrinks to the share that is `kept`.
     """
     squares, sizes, gaps = np.zeros(PUPILS + 1), np.zeros(PUPILS + 1), np.empty_like(shown)
     for i in range(len(shown)):

@@ -36,7 +36,7 @@ def export_aligner(aligner: Aligner, path: Path) -> None:
     answers = in_a_row(aligner.read(torch.eye(SUMMARY + 1, SUMMARY), torch.zeros(POINTS, 2))).numpy()
     stacks[2].append(((answers[:-1] - answers[-1])[None, None], answers[-1], Plan(1, 0, False, False)))
     voters, (weights, biases, plan) = _stack(body.voters, body.votes)
-    units = np.repeat(np.float32([1, POINT_SCALE, POINT_SCALE]), POINTS)
+    units = np.array([1, POINT_SCALE, POINT_SCALE], np.float32).repeat(POINTS)
     stacks.append([voters, (weights * units, biases * units, plan)])
     save_network(path, stacks, lean=LEAN_SHARE * POINT_SCALE * aligner.lean.numpy())
 
