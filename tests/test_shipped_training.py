@@ -122,21 +122,6 @@ def test_training_learns_and_resumes_exactly(workshop, torch, tmp_path, monkeypa
         np.testing.assert_array_equal(resumed[name], values, name)
 
 
-def test_an_echoed_batch_returns_later_and_resumes_in_its_place(torch, monkeypatch, tmp_path):
-    from tracker.training.networks import optimise
-
-    def numbers(first):
-        run = optimise.Run(tmp_path, steps=100, echo=3)
-        return [int(batch) for batch in optimise.batches(lambda random: random.integers(1 << 40, size=1), run, first)]
-
-    monkeypatch.setattr(optimise, "ECHO_LAG", 4)
-    whole = numbers(0)
-    assert (len(whole), len(set(whole))) == (100, 34)
-    assert np.flatnonzero(np.equal(whole, whole[45])).tolist() == [45, 58, 71]
-    for first in (1, 20, 50, 99):
-        assert numbers(first) == whole[first:]
-
-
 def test_a_gathered_face_is_where_its_labels_say():
     from tracker.training.synthesis.crops import gathered
     from tracker.training.synthesis.faces import FaceView

@@ -19,6 +19,7 @@ from tracker.model.file import shipped_model
 from tracker.model.geometry import mean_distance, similarity, transform
 from tracker.networks.closeups import shipped_closeups
 from tracker.networks.detail import Detail
+from tracker.networks.embedder import shipped_embedder
 from tracker.tracking.aam_source import GROUPS
 from tracker.tracking.filter import PointFilter
 from tracker.tracking.track import Track
@@ -76,9 +77,9 @@ def _find_and_read(step: Step, face: Alignment) -> None:
     mean_distance(face.points, face.points)
     Detail(face.points, face.placement).add(step.frame, face.points, face.placement, step.interval)
     network = step._replace(settings=Settings(algorithm="network"))
-    Track(shipped_model(), shipped_closeups()).start(
-        network, shipped_finder().aligner.align(step.frame, face.placement)
-    )
+    aligned = shipped_finder().aligner.align(step.frame, face.placement)
+    Track(shipped_model(), shipped_closeups()).start(network, aligned)
+    shipped_embedder().embed(aligned)
 
 
 STAGES = _fit, _find_and_read, _pose, _measure  # two cores take them in turn, and finish together

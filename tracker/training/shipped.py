@@ -34,11 +34,10 @@ def main(
     length: Annotated[float, typer.Option(min=0, help="Times the usual number of steps.")] = 1.0,
     fine_tune: Annotated[bool, typer.Option("--fine-tune", help="Start from the shipped networks' weights.")] = False,
     batch: Annotated[float, typer.Option(min=0.1, help="Times the usual examples in a step; for a GPU.")] = 1.0,
-    echo: Annotated[int, typer.Option(min=1, help="Steps that learn from each batch; for a GPU.")] = 1,
 ) -> None:
     """Build every shipped model, or some. The race of architectures runs only if it is named."""
     cv2.setNumThreads(1)  # a forked worker would wait for ever on the threads of OpenCV's pool
-    workshop = Workshop(data, work, out, cores, length, fine_tune, batch, echo)
+    workshop = Workshop(data, work, out, cores, length, fine_tune, batch)
     builders = {
         Target.HEAD: workshop.ship_head,
         Target.AAMS: workshop.ship_aams,

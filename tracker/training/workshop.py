@@ -57,7 +57,6 @@ class Workshop:
     length: float = 1.0  # times the usual steps
     fine_tune: bool = False
     batch: float = 1.0  # times the usual examples in a step of an aligner or a close-up
-    echo: int = 1  # steps that learn from each batch
 
     def ship_head(self) -> None:
         write_arrays(self.out / "head.npz", self._head_and_scan[0].arrays, compress=True)
@@ -77,8 +76,7 @@ class Workshop:
         """`size` is "large" or "small". Both go on from the trunk, with what it has labelled and been fooled by."""
         name, file = f"aligner-{size}", self.work / f"aligner-{size}.npz"
         start = self._start(name) or self._trunk_file.with_suffix(builds.FLOAT)
-        rates = min(TRUNK_END * math.sqrt(self.batch), 1), 0.005
-        run = replace(self._run(size, name), rates=rates, seed=list(WIDTHS).index(size))
+        run = replace(self._run(size, name), rates=(TRUNK_END, 0.005), seed=list(WIDTHS).index(size))
         negatives = self._hard_negatives("hardest", self._first_aligner)
         crops = Crops(self._all_faces, WIDTHS[size], negatives, self.batch, DETAILED * (size == "large"))
         builds.build_aligner(crops, self._head_and_scan[0], run, file, start)
@@ -105,8 +103,7 @@ class Workshop:
             builds.build_aligner(crops, self._head_and_scan[0], run, self.work / f"{body}.npz", body=body)
 
     def _run(self, stage: str, name: str) -> Run:
-        steps = max(round(STEPS[stage] * self.length), LEAST_STEPS)
-        return Run(self.work / f"{name}.checkpoint", steps, self.cores, echo=self.echo)
+        return Run(self.work / f"{name}.checkpoint", max(round(STEPS[stage] * self.length), LEAST_STEPS), self.cores)
 
     def _start(self, name: str) -> Path | None:
         """The weights to fine-tune from, if that is asked for."""

@@ -1,5 +1,7 @@
 """Training an aligner, and judging it on the faces that are held out."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -26,10 +28,10 @@ def guess(network: nn.Module, crops: Tensor) -> Guess:
 def train_aligner(network: Aligner, crops: Crops, head: Head, run: Run) -> nn.Module:
     head_loss = HeadLoss(head.landmarks).to(DEVICE)
 
-    def loss(batch: tuple[Tensor, list[Tensor]]) -> Tensor:
+    def loss(batch: tuple[Tensor, Sequence[Tensor]]) -> Tensor:
         with roughly():
             guessed = guess(network, batch[0])
-        return aligner_loss(guessed, network.lean, head_loss, batch[1])
+        return aligner_loss(guessed, network.lean, head_loss, [column.to(DEVICE) for column in batch[1]])
 
     def report(averaged: nn.Module) -> str:
         widths = 1.25 * crops.widths[0], crops.widths[1]

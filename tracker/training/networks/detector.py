@@ -20,7 +20,7 @@ CLUTTER_WEIGHT = 0.035  # of each window of clutter, against all of a batch's fa
 
 def train_detector(network: nn.Module, faces: Faces, run: Run) -> nn.Module:
     def loss(batch: Sequence[Tensor]) -> Tensor:
-        views, places, astray, scenes = batch
+        views, places, astray, scenes = (part.to(DEVICE) for part in batch)
         with roughly():
             # One batch, so that its normalisation cannot tell faces from clutter: each scene is cut into views.
             pieces = scenes.unfold(2, SIDE, SIDE - 16).unfold(3, SIDE, SIDE - 16).reshape(-1, 1, SIDE, SIDE)

@@ -32,7 +32,7 @@ def train_embedder(network: nn.Module, pairs: Pairs, run: Run) -> nn.Module:
     def loss(crops: Tensor) -> Tensor:
         """Each view must pick out its partner among all the others."""
         with roughly():
-            vectors = network(crops)
+            vectors = network(crops.to(DEVICE))
         odds = (vectors @ vectors.T / TEMPERATURE).fill_diagonal_(-torch.inf)
         return nn.functional.cross_entropy(odds, torch.arange(len(odds), device=DEVICE) ^ 1)
 

@@ -1,9 +1,7 @@
 """The training loop that all networks share. It resumes exactly where it stopped."""
 
-import math
 import time
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,7 +22,6 @@ WARM_UP = 150  # steps
 AVERAGE_EVERY, AVERAGE_DECAY = 5, 0.99  # the weights that are kept are a running mean over about 500 steps
 CHECKPOINT_EVERY = 500
 CORES_A_WORKER = 4  # making a batch takes about a quarter of the time that a CPU takes to learn from it
-ECHO_LAG = 60  # fresh batches between two uses of one
 
 
 @dataclass(frozen=True)
@@ -35,37 +32,16 @@ class Run:
     rates: tuple[float, float] = (1.0, 0.01)  # shares of the usual learning rates: at first, and at the end
     cooling: float = 1.0  # the last share of the steps, over which they fall from the one to the other
     seed: int = 0
-    echo: int = 1  # steps that learn from each batch, since a GPU learns faster than the cores make examples
 
 
 class Batches(Dataset):
-    """Each from a generator of its own."""
+    """One for each step, from a generator of its own."""
 
     def __init__(self, make: Callable[[np.random.Generator], Any], seed: int) -> None:
         self._make, self._seed = make, seed
 
-    def __getitem__(self, number: int) -> Any:
-        return self._make(np.random.default_rng([self._seed, number]))
-
-
-def _on_device(batch: Any) -> Any:
-    return batch.to(DEVICE, copy=True) if isinstance(batch, Tensor) else [_on_device(part) for part in batch]
-
-
-def batches(make: Callable[[np.random.Generator], Any], run: Run, first: int, workers: int = 0) -> Iterator[Any]:
-    """One for each step from the `first`, as tensors on the device."""
-    reach = ECHO_LAG * (run.echo - 1)
-    numbers = range(max(first // run.echo - reach, 0), math.ceil(run.steps / run.echo))
-    loader = DataLoader(
-        Batches(make, run.seed), None, sampler=numbers, num_workers=workers,
-        multiprocessing_context=WORKERS if workers else None,
-    )  # fmt: skip
-    kept = deque[Any](maxlen=reach + 1)
-    for number, batch in zip(numbers, loader, strict=True):
-        kept.appendleft(_on_device(batch))
-        for turn in range(run.echo):
-            if first <= number * run.echo + turn < run.steps:
-                yield kept[turn * ECHO_LAG % len(kept)]
+    def __getitem__(self, step: int) -> Any:
+        return self._make(np.random.default_rng([self._seed, step]))
 
 
 def optimise(
@@ -74,7 +50,7 @@ def optimise(
 ) -> nn.Module:  # fmt: skip
     """Train with Muon on the inner matrices and AdamW on the rest. Returns a network with the averaged weights.
 
-    `make` gives a batch of numpy arrays, which `loss` gets as tensors on the device.
+    `make` gives a batch of numpy arrays, which `loss` gets as tensors.
     """
     network.to(DEVICE, memory_format=torch.channels_last)
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
@@ -86,8 +62,12 @@ def optimise(
     first = load_checkpoint(run.checkpoint, modules, optimisers) if run.checkpoint.exists() else 0
     workers = run.cores - 1 if DEVICE.type == "cuda" else run.cores // CORES_A_WORKER
     torch.set_num_threads(run.cores - workers)
+    batches = DataLoader(
+        Batches(make, run.seed), None, sampler=range(first, run.steps), num_workers=workers,
+        multiprocessing_context=WORKERS if workers else None,
+    )  # fmt: skip
     started, losses = time.perf_counter(), []
-    for step, batch in enumerate(batches(make, run, first, workers), first + 1):
+    for step, batch in enumerate(batches, first + 1):
         pace = min(step / WARM_UP, 1) * float(np.interp(step / run.steps, (1 - run.cooling, 1), run.rates))
         network.train().zero_grad()
         value = loss(batch)

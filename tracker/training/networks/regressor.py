@@ -8,6 +8,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from tracker.core.scheme import EXPRESSIONS, POINTS
 from tracker.training.networks.architectures import unit
 from tracker.training.networks.optimise import Run, optimise
+from tracker.training.networks.precision import DEVICE
 from tracker.training.synthesis.shapes import Shapes
 
 WIDTH = 96
@@ -19,7 +20,7 @@ def regressor() -> nn.Sequential:
 
 def train_regressor(network: nn.Module, shapes: Shapes, run: Run) -> nn.Module:
     def loss(batch: Sequence[Tensor]) -> Tensor:
-        inputs, values, weights = batch
+        inputs, values, weights = (column.to(DEVICE) for column in batch)
         return cross_entropy(network(inputs).flatten(1), values, weights)
 
     return optimise(network, shapes.batch, loss, run)
