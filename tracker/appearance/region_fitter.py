@@ -114,7 +114,7 @@ class RegionFitter:
         # Neighbouring pixels share the model's faults, so each of a few tells more than each of many.
         size = min(self._level / tuning.working_width, 1)
         noise = math.hypot(tuning.noise, tuning.noise_gain * self.residual) * size**tuning.noise_exponent
-        tolerance, outlier = tuning.tolerance * size**2, tuning.outlier * noise
+        tolerance, outlier = tuning.tolerance * size**1.5, tuning.outlier * noise
         schedule = Schedule(tuning.iterations, tolerance, noise, outlier, tuning.hessian_lasts, 1 / frames)
         fit = self._fitter.fit(
             frame, self.factor, start, self._parameters, personal.basis, personal.prior, schedule, self._workspace

@@ -21,12 +21,12 @@ class Tuning:
     # The solver
     working_width: float = 26  # pixels across the region that the fitter sees, if the source has them
     iterations: int = 7  # at most, in one fit
-    tolerance: float = 0.14  # working pixels; a smaller step ends the fit
-    hessian_lasts: int = 8  # fits; an old Hessian only slows a fit, and does not move its end
+    tolerance: float = 0.15  # working pixels; a smaller step ends the fit
+    hessian_lasts: int = 16  # fits; an old Hessian only slows a fit, and does not move its end
     noise: float = 0.05  # of a pixel, at least
     noise_gain: float = 2.2  # the share of the last residual that counts as noise too: a poor model leans on its priors
     noise_exponent: float = 1.0  # the power of its width by which noise shrinks on a region under the working width
-    outlier: float = 4.0  # noises, beyond which a residual, such as a hand's, counts less and less
+    outlier: float = 3.2  # noises, beyond which a residual, such as a hand's, counts less and less
     # Priors on shape and movement
     shape_modes: int = 28  # of the model's, at most
     shape_spread: float = 0.3  # around the last keyframe's shape: one face varies less than all faces
@@ -40,7 +40,7 @@ class Tuning:
     generic_spread: float = 0.5  # of the model's appearance modes, once a keyframe is learned
     exemplars: int = 8  # keyframes remembered
     exemplar_spread: float = 0.15  # of each keyframe's weight
-    texture_pace: float = 0.1  # of the weights of appearance modes and keyframes
+    texture_pace: float = 0.15  # of the weights of appearance modes and keyframes
     light_spread: float = 0.3  # of gain, offset and the two ramps
     light_pace: float = 0.1  # of gain, offset and the two ramps
     recency: float = 0.95  # the expected weight of a keyframe, against that of the next newer one
@@ -49,7 +49,7 @@ class Tuning:
     resting_gain: float = 0.6  # the share of that pull on a face that has not changed
     surprise: float = 3.0  # expected errors between the fit and the aligner, from which a keyframe pulls all the way
     group_surprise: float = 2.2  # expected errors from which it pulls the mouth, brows or eyes all the way
-    novel_residual: float = 0.08  # growth of the residual that asks for a keyframe
+    novel_residual: float = 0.11  # growth of the residual that asks for a keyframe
     novel_shape: float = 0.04  # change of shape that asks for a keyframe
     noise_ceiling: float = 0.15  # a residual above this always counts as growth, never as the camera's noise
     jitter: float = 0.5  # working pixels of movement, for each unit of residual, that may be only the fit's noise

@@ -18,7 +18,7 @@ from tracker.model.warp import warped
 from tracker.networks.crop import standard_crop
 
 SIZE, SPAN = 64, 1.7  # of the picture: pixels and face widths a side
-MEMORY = 6.0  # seconds in which all but 1/e of a frame's detail fades
+MEMORY = 2.0  # seconds in which all but 1/e of a frame's detail fades
 ASTRAY = 0.1  # face widths by which a turn may move the face in the picture, before that starts again
 SHARPENING, RADIUS = 2.5, 0.35  # an unsharp mask's gain, and its σ in frame pixels, against the blur of a pixel's area
 FROM_FACE = similarity(SIZE / SPAN, 0, (SIZE - 1) / 2, (SIZE - 1) / 2)

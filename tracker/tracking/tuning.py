@@ -11,7 +11,7 @@ KEYFRAME_SHARE = 0.183  # of the frames, at most, however slowly they come
 KEYFRAME_RATE = 5.7  # keyframes a second, at most, however fast frames come
 KEYFRAME_SAVINGS = 4.0  # keyframes that may be saved up for a burst of movement
 KEYFRAME_DEBT = 10.0  # keyframes that emergencies may run up, to be repaid by going without
-KEYFRAME_GAP = 0.095  # seconds between keyframes at least, short of an emergency
+KEYFRAME_GAP = 0.06  # seconds between keyframes at least, short of an emergency
 KEYFRAME_PERIOD = 0.65  # seconds between keyframes when nothing asks for one
 DRIFTING = 0.9  # the shot's correlation with its recent past, under which that debt is forgiven
 EARLY_KEYFRAMES = 6  # a face's first ones come as fast as they are earned, to average out the aligner's noise
@@ -37,13 +37,13 @@ VIEW_HYSTERESIS = math.radians(3)  # past such a limit before the model changes,
 # How the close-ups steer the points. Errors are in face widths.
 FIT_ERROR = 0.004  # that a fit's lids and lips are expected to gain in a frame
 ALIGNER_ERROR = 0.3  # times the aligner's own expected error, at which its lids and lips are weighed
-STEERING_SURPRISE = 0.6  # the share of a squared disagreement that is put down to the points, not the close-up
+STEERING_SURPRISE = 0.35  # the share of a squared disagreement that is put down to the points, not the close-up
 READ_AGAIN = 0.03  # between a fit and the aligner, from which the close-ups were cut in the wrong place
 
 # The filter
 CORRECTION_TIME = 0.065  # seconds in which all but 1/e of a keyframe's correction is let in
 SETTLING_TIME = 0.54  # seconds in which the points close all but 1/e of a gap that is smaller than their noise
-FOLLOWING_TIME = 0.013  # the same for a large gap: a lag of 3 ms at 30 frames a second, which takes out some jitter
+FOLLOWING_TIME = 0.015  # the same for a large gap: a lag of 4 ms at 30 frames a second, which takes out some jitter
 NETWORK_JITTER = 0.7  # of its expected error: movement of the aligner's points that may be only jitter
 
 # Identities. A likeness is the dot product of two of the embedder's vectors.
