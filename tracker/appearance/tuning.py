@@ -26,7 +26,7 @@ class Tuning:
     noise: float = 0.05  # of a pixel, at least
     noise_gain: float = 2.2  # the share of the last residual that counts as noise too: a poor model leans on its priors
     noise_exponent: float = 1.0  # the power of its width by which noise shrinks on a region under the working width
-    outlier: float = 3.2  # noises, beyond which a residual, such as a hand's, counts less and less
+    outlier: float = 4.0  # noises, beyond which a residual, such as a hand's, counts less and less
     # Priors on shape and movement
     shape_modes: int = 28  # of the model's, at most
     shape_spread: float = 0.3  # around the last keyframe's shape: one face varies less than all faces
