@@ -13,7 +13,6 @@ from tracker.core.head import load_head, shipped_head
 from tracker.core.scheme import EXPRESSIONS, IDENTITY_MODES, MIRROR, MIRRORED_AMOUNTS
 from tracker.detection.detector import NetworkDetector
 from tracker.detection.tiles import pyramid
-from tracker.model.file import shipped_model
 from tracker.model.geometry import compose, similarity, transform
 from tracker.networks import parts
 from tracker.networks.aligner import Aligner, shipped_aligner
@@ -120,21 +119,6 @@ def test_training_learns_and_resumes_exactly(workshop, torch, tmp_path, monkeypa
     assert any(name.startswith("optimiser/") for name in straight)
     for name, values in straight.items():
         np.testing.assert_array_equal(resumed[name], values, name)
-
-
-def test_a_gathered_face_is_where_its_labels_say():
-    from tracker.training.synthesis.crops import gathered
-    from tracker.training.synthesis.faces import FaceView
-
-    face, picture, offsets = similarity(64, 0, 50, 50), np.zeros((100, 100), np.uint8), []
-    points = transform(face, shipped_model().mesh.reference)
-    view = FaceView(cv2.circle(picture, (60, 44), 6, 200, -1), points, np.ones(70), 0, 0, 0, np.zeros(1), 0)
-    for seed in range(20):
-        detail, to_detail = gathered(view, face, np.random.default_rng(seed))
-        spot = np.argwhere(detail > 100).mean(axis=0)[::-1]
-        offsets.append(spot - transform(to_detail, np.array([[60.0, 44.0]]))[0])
-    assert np.abs(offsets).max() < 1.5
-    assert np.abs(np.mean(offsets, axis=0)).max() < 0.25
 
 
 @pytest.mark.parametrize(("size", "width"), [("large", 90), ("small", 16)])

@@ -42,14 +42,9 @@ class Detail:
 
     def crop(self, placement: np.ndarray) -> np.ndarray:
         """In place of the latest frame's `standard_crop`."""
-        picture, from_frame = self.sharpened()
-        return standard_crop(picture, compose(from_frame, placement))
-
-    def sharpened(self) -> tuple[np.ndarray, np.ndarray]:
-        """The uint8 picture, and the map to it from the latest frame."""
         soft = blurred(self._picture, RADIUS / scale_of(self._to_frame))
         sharp = cv2.addWeighted(self._picture, 1 + SHARPENING, soft, -SHARPENING, 0, dtype=cv2.CV_8U)
-        return sharp, invert(self._to_frame)
+        return standard_crop(sharp, compose(invert(self._to_frame), placement))
 
     def _start(self, points: np.ndarray, placement: np.ndarray) -> None:
         self._picture[:], self._to_frame = 0, compose(placement, invert(FROM_FACE))

@@ -17,19 +17,19 @@ DOUBTS[17:27], DOUBTS[60:68], DOUBTS[68:] = 2.0, 0.6, 0.8
 
 def steered(points: np.ndarray, reading: Reading, placement: np.ndarray) -> np.ndarray:
     """A fit's points. Where the face is as a whole stays the fit's to say."""
-    return _steered(points, placement, *reading[:5], tuning.FIT_ERROR, tuning.STEERING_SURPRISE, DOUBTS, True)
+    return _steered(points, placement, *reading[:5], tuning.FIT_ERROR, tuning.STEERING_SURPRISE, True)
 
 
 def refined(alignment: Alignment, reading: Reading) -> np.ndarray:
     """The aligner's points. The close-ups are as good a judge of where the face is, so here they may move it."""
     error = tuning.ALIGNER_ERROR * alignment.error
-    return _steered(alignment.points, alignment.placement, *reading[:5], error, tuning.STEERING_SURPRISE, DOUBTS, False)
+    return _steered(alignment.points, alignment.placement, *reading[:5], error, tuning.STEERING_SURPRISE, False)
 
 
 @kernel
 def _steered(
     points: np.ndarray, placement: np.ndarray, read: np.ndarray, errors: np.ndarray, seen: np.ndarray,
-    gaps: np.ndarray, gap_errors: np.ndarray, own_error: float, surprise: float, doubts: np.ndarray, in_place: bool,
+    gaps: np.ndarray, gap_errors: np.ndarray, own_error: float, surprise: float, in_place: bool,
 ) -> np.ndarray:  # fmt: skip
     """Each point goes as far as the two errors' sizes warrant. A part that is far off has moved, and goes further."""
     result, offsets, width = points.copy(), _offsets(points, read, errors, seen, in_place), scale_of(placement)
@@ -41,7 +41,7 @@ def _steered(
             variance = own_error**2 + surprise * (offsets[i, 0] ** 2 + offsets[i, 1] ** 2 + squares) / 2 / width**2
             for axis in range(2):
                 result[i, axis] += (
-                    seen[number] * variance / (variance + (doubts[i] * errors[i]) ** 2) * offsets[i, axis]
+                    seen[number] * variance / (variance + (DOUBTS[i] * errors[i]) ** 2) * offsets[i, axis]
                 )
     for eye in range(2):  # the gap between two lids is read better than either's place, and must be drawn as read
         part, left = PARTS[eye], gaps[eye] - gap(PARTS[eye], result, placement)

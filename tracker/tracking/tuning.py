@@ -41,7 +41,7 @@ STEERING_SURPRISE = 0.35  # the share of a squared disagreement that is put down
 READ_AGAIN = 0.03  # between a fit and the aligner, from which the close-ups were cut in the wrong place
 
 # The filter
-CORRECTION_TIME = 0.065  # seconds in which all but 1/e of a keyframe's correction is let in
+CORRECTION_TIME = 0.055  # seconds in which all but 1/e of a keyframe's correction is let in
 SETTLING_TIME = 0.54  # seconds in which the points close all but 1/e of a gap that is smaller than their noise
 FOLLOWING_TIME = 0.015  # the same for a large gap: a lag of 4 ms at 30 frames a second, which takes out some jitter
 NETWORK_JITTER = 0.7  # of its expected error: movement of the aligner's points that may be only jitter

@@ -41,8 +41,7 @@ STEPS = {
     "regressor": 20_000,
     "race": 6_000,
 }
-WIDTHS = {"trunk": (11.0, 96.0), "large": (17.0, 96.0), "small": (9.5, 24.0)}  # of the faces, in pixels
-DETAILED = 0.25  # the share of the large aligner's crops that are a small face's, gathered from several frames
+WIDTHS = {"trunk": (11.0, 96.0), "large": (20.0, 96.0), "small": (9.5, 24.0)}  # of the faces, in pixels
 TRUNK_END = 0.45  # the share of the learning rates at which the trunk ends, and both aligners go on from it
 COOLING = 0.6  # the last share of the steps of a network that starts from nothing, over which its rates fall
 LEAST_STEPS = 10
@@ -77,8 +76,7 @@ class Workshop:
         name, file = f"aligner-{size}", self.work / f"aligner-{size}.npz"
         start = self._start(name) or self._trunk_file.with_suffix(builds.FLOAT)
         run = replace(self._run(size, name), rates=(TRUNK_END, 0.005), seed=list(WIDTHS).index(size))
-        negatives = self._hard_negatives("hardest", self._first_aligner)
-        crops = Crops(self._all_faces, WIDTHS[size], negatives, self.batch, DETAILED * (size == "large"))
+        crops = Crops(self._all_faces, WIDTHS[size], self._hard_negatives("hardest", self._first_aligner), self.batch)
         builds.build_aligner(crops, self._head_and_scan[0], run, file, start)
         self._ship(name, file)
 

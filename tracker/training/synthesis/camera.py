@@ -106,14 +106,6 @@ def _expose(view: np.ndarray, tones: np.ndarray, light: np.ndarray, grain: np.nd
     return exposed
 
 
-def noisy(view: np.ndarray, noise: float, random: Generator) -> np.ndarray:
-    return cv2.addWeighted(view, 1, _grain(view, random).reshape(view.shape), noise, 0, dtype=cv2.CV_8U)
-
-
-def _grain(view: np.ndarray, random: Generator) -> np.ndarray:
-    return GRAIN[random.integers(len(GRAIN) - view.size) :][: view.size]
-
-
 def record(view: np.ndarray, width: float, random: Generator) -> np.ndarray:
     """What the camera makes of a square view in which a face is `width` pixels wide."""
     side, luck = len(view), random.random(7)
@@ -135,7 +127,7 @@ def record(view: np.ndarray, width: float, random: Generator) -> np.ndarray:
     light = np.exp(random.normal(0, 0.4 * luck[2] ** 2, (knots, knots))).astype(np.float32)
     gain = random.uniform(0.15, 0.6) if luck[3] < 0.2 else random.uniform(0.7, 1.25) + 0.6 * (luck[3] > 0.93)
     tones = (np.linspace(0, 1, 256) ** math.exp(random.normal(0.05, 0.28)) * 255 + 30 * luck[4] ** 3) * gain
-    grain = _grain(view, random)
+    grain = GRAIN[random.integers(len(GRAIN) - side * side) :]
     view = _expose(view, tones, cv2.resize(light, (side, side)), grain, 5 * luck[5] ** 1.5 * min(1, gain + 0.4))
     if luck[6] < 0.18:
         quality = int(random.uniform(25 if width > 30 else 55, 95))

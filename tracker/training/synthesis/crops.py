@@ -7,11 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from tracker.core.observation import USUAL_INTERVAL
 from tracker.model.geometry import compose, invert, scale_of, similarity, transform
-from tracker.networks.aligner import LARGE_FROM
 from tracker.networks.crop import SPAN, standard_crop
-from tracker.networks.detail import Detail
 from tracker.training.synthesis import camera
 from tracker.training.synthesis.clutter import Spot
 from tracker.training.synthesis.faces import Faces, FaceView
@@ -22,9 +19,6 @@ TRACKED, DETECTED = np.array([0.04, 0.05, 0.03, 0.03]), np.array([0.13, 0.33, 0.
 DETECTED_SHARE = 0.16
 CUT_OFF = 0.1  # the share of faces near which the frame ends
 HARD, ASTRAY = 0.6, 0.25  # shares of the negatives that are hard ones, and that are misplaced faces
-DETAIL_WIDTHS, DETAIL_FRAMES = (9.5, LARGE_FROM), 9  # of a face that is gathered from several frames, and those at most
-FINER = 4  # times as many pixels a side, in the view from which those frames are taken
-MISFITTED = np.array([0.008, 0.008, 0.01, 0.01])  # the spread of a fit's error in one of them
 
 
 class Truth(NamedTuple):
@@ -58,50 +52,28 @@ def batch_of(faces: Sequence[tuple[FaceView, np.ndarray, np.ndarray]]) -> tuple[
     return crops, Truth(*(np.array(column, np.float32) for column in zip(*rows, strict=True)))
 
 
-def gathered(view: FaceView, face: np.ndarray, random: Generator) -> tuple[np.ndarray, np.ndarray]:
-    """The `Detail` of a face that sways before a camera with fewer pixels, and the map to it from the view."""
-    sway, noise, side, detail = 1.5 * random.random(), 4 * random.random(), len(view.picture) // FINER + 1, None
-    for _ in range(random.integers(1, DETAIL_FRAMES, endpoint=True)):
-        to_frame = similarity(1 / FINER, 0, *random.uniform(-sway / 2, sway / 2, 2))
-        frame = camera.noisy(camera.project(view.picture, to_frame, side), noise, random)
-        scale, angle, x, y = (random.standard_normal(4) * MISFITTED).tolist()
-        fitted = compose(compose(to_frame, face), similarity(math.exp(scale), angle, x, y))
-        points = transform(compose(fitted, invert(face)), view.points)
-        detail = detail or Detail(points, fitted)
-        detail.add(frame, points, fitted, USUAL_INTERVAL)
-    assert detail
-    picture, from_frame = detail.sharpened()
-    return picture, compose(from_frame, to_frame)
-
-
 class Crops:
     def __init__(
-        self, faces: Faces, widths: tuple[float, float], hard_negatives: Sequence[Spot], batch: float = 1.0,
-        detailed: float = 0.0,
-    ) -> None:  # fmt: skip
+        self, faces: Faces, widths: tuple[float, float], hard_negatives: Sequence[Spot], batch: float = 1.0
+    ) -> None:
         """Faces are `widths` pixels wide, drawn evenly on a log scale. `hard_negatives` are what fools the detector.
 
-        `batch` is times the usual number of crops. The share that is `detailed` shows a small face's `Detail`.
+        `batch` is times the usual number of crops.
         """
         self._faces, self._negatives = round((BATCH - NEGATIVES) * batch), math.ceil(NEGATIVES * batch)
-        self.faces, self.widths, self._hard_negatives, self._detailed = faces, widths, hard_negatives, detailed
+        self.faces, self.widths, self._hard_negatives = faces, widths, hard_negatives
 
     def batch(self, random: Generator) -> tuple[np.ndarray, Truth]:
         """(count, 1, size, size) uint8 crops, of which the faces come first."""
-        makers = (self._detail if luck < self._detailed else self._face for luck in random.random(self._faces))
-        crops, truth = batch_of([make(random) for make in makers])
+        crops, truth = batch_of([self._face(random) for _ in range(self._faces)])
         return np.concatenate([crops, [self._no_face(random) for _ in range(self._negatives)]])[:, None], truth
 
-    def _detail(self, random: Generator) -> tuple[FaceView, np.ndarray, np.ndarray]:
-        face, crop, side = layout(FINER * _between(*DETAIL_WIDTHS, random), TRACKED, random)
-        view = self.faces.view(face, side, random)
-        picture, to_picture = gathered(view, face, random)
-        view = view._replace(picture=picture, points=transform(to_picture, view.points))
-        return view, compose(to_picture, face), compose(to_picture, crop)
+    def _layout(self, error: np.ndarray, random: Generator) -> tuple[np.ndarray, np.ndarray, int]:
+        low, high = self.widths
+        return layout(low * (high / low) ** random.random(), error, random)
 
     def _face(self, random: Generator) -> tuple[FaceView, np.ndarray, np.ndarray]:
-        error = DETECTED if random.random() < DETECTED_SHARE else TRACKED
-        face, crop, side = layout(_between(*self.widths, random), error, random)
+        face, crop, side = self._layout(DETECTED if random.random() < DETECTED_SHARE else TRACKED, random)
         view = self.faces.view(face, side, random)
         if random.random() < CUT_OFF:
             turns, edge = int(random.integers(4)), int(side * random.uniform(0.05, 0.35))
@@ -112,8 +84,7 @@ class Crops:
         return view, face, crop
 
     def _no_face(self, random: Generator) -> np.ndarray:
-        place, crop, side = layout(_between(*self.widths, random), TRACKED * 1.5, random)
-        luck, clutter = random.random(), self.faces.clutter
+        (place, crop, side), luck, clutter = self._layout(TRACKED * 1.5, random), random.random(), self.faces.clutter
         if luck < ASTRAY:
             return standard_crop(self.faces.astray(place, side, random), crop)
         if luck < ASTRAY + HARD and self._hard_negatives:  # the hardest come first, and are drawn most
@@ -121,10 +92,6 @@ class Crops:
         else:
             spot = clutter.spot(random)
         return standard_crop(camera.record(clutter.view(spot, place, side), scale_of(place), random), crop)
-
-
-def _between(low: float, high: float, random: Generator) -> float:
-    return float(low * (high / low) ** random.random())
 
 
 def held_out(faces: Faces, numbers: Sequence[int], width: float) -> tuple[np.ndarray, Truth]:
