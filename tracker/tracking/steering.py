@@ -39,10 +39,9 @@ def _steered(
             squares += (offsets[i, 0] ** 2 + offsets[i, 1] ** 2) / len(part.points)
         for i in part.points:
             variance = own_error**2 + surprise * (offsets[i, 0] ** 2 + offsets[i, 1] ** 2 + squares) / 2 / width**2
+            share = seen[number] * variance / (variance + (DOUBTS[i] * errors[i]) ** 2)
             for axis in range(2):
-                result[i, axis] += (
-                    seen[number] * variance / (variance + (DOUBTS[i] * errors[i]) ** 2) * offsets[i, axis]
-                )
+                result[i, axis] += share * offsets[i, axis]
     for eye in range(2):  # the gap between two lids is read better than either's place, and must be drawn as read
         part, left = PARTS[eye], gaps[eye] - gap(PARTS[eye], result, placement)
         change = seen[eye] * left**3 / (left**2 + gap_errors[eye] ** 2)
