@@ -13,7 +13,7 @@ from tracker.tracking import tuning
 OUTLINE, BROWS, EYE_CORNERS, UPPER_LIDS, MOUTH, PUPILS = range(6)
 GROUPS = np.repeat([OUTLINE, BROWS, OUTLINE, EYE_CORNERS, MOUTH, PUPILS], [17, 10, 9, 12, 20, 2])
 GROUPS[scheme.UPPER_LIDS] = UPPER_LIDS
-PLAIN_MOVE = 30.0  # noises, beyond which a move is followed more and more at once
+PLAIN_MOVE = 20.0  # noises, beyond which a move is followed more and more at once
 FACING = np.column_stack([scheme.UPPER_LIDS + scheme.UPPER_INNER_LIP, scheme.LOWER_LIDS + scheme.LOWER_INNER_LIP])
 
 

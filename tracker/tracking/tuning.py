@@ -12,7 +12,7 @@ KEYFRAME_RATE = 5.7  # keyframes a second, at most, however fast frames come
 KEYFRAME_SAVINGS = 4.0  # keyframes that may be saved up for a burst of movement
 KEYFRAME_DEBT = 10.0  # keyframes that emergencies may run up, to be repaid by going without
 KEYFRAME_GAP = 0.095  # seconds between keyframes at least, short of an emergency
-KEYFRAME_PERIOD = 0.65  # seconds between keyframes when nothing asks for one
+KEYFRAME_PERIOD = 0.72  # seconds between keyframes when nothing asks for one
 DRIFTING = 0.9  # the shot's correlation with its recent past, under which that debt is forgiven
 EARLY_KEYFRAMES = 6  # a face's first ones come as fast as they are earned, to average out the aligner's noise
 
