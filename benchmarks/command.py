@@ -13,7 +13,7 @@ RAFTRACK = [Path(sys.executable).with_name("raftrack"), "track", "--overwrite"]
 DECODE = """
 import sys, av
 with av.open(sys.argv[1]) as container:
-    container.streams.video[0].thread_count = 1
+    container.streams.video[0].codec_context.thread_count = 1
     for frame in container.decode(video=0):
         pass
 """

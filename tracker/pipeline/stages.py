@@ -8,7 +8,9 @@ import numpy as np
 
 from tracker.analysis.analyser import Analyser
 from tracker.analysis.pose import PoseEstimator
-from tracker.appearance.region import Region
+from tracker.appearance.region import pull
+from tracker.appearance.region_fitter import RegionFitter
+from tracker.appearance.texture import cutting
 from tracker.appearance.tuning import FACE
 from tracker.core.observation import Alignment, Observation, Reading, Step
 from tracker.core.scheme import EXPRESSIONS, MIRRORED_AMOUNTS, POINTS
@@ -22,6 +24,7 @@ from tracker.networks.detail import Detail
 from tracker.networks.embedder import shipped_embedder
 from tracker.tracking.aam_source import GROUPS
 from tracker.tracking.filter import PointFilter
+from tracker.tracking.point_source import NetworkSource
 from tracker.tracking.track import Track
 from tracker.tracking.tracker import Tracker
 
@@ -48,13 +51,25 @@ def _made_up() -> tuple[Step, Alignment]:
     return Step(frame, Settings()), Alignment(points, placement, ones, ones, 0.1, 9.0, -9.0, 0.0, 0.0, amounts, frame)
 
 
+def _placed(step: Step, face: Alignment) -> RegionFitter:
+    fitter = RegionFitter(shipped_model(), FACE, True)
+    fitter.place(face.points)
+    fitter.prepare(FITTERS[step.settings.algorithm], None, None)
+    return fitter
+
+
 def _fit(step: Step, face: Alignment) -> None:
-    region = Region(shipped_model(), FACE, True, GROUPS)
-    region.place(face.points)
-    region.prepare(FITTERS[step.settings.algorithm])
+    _placed(step, face).fit(step.frame, step.interval)
+
+
+def _learn(step: Step, face: Alignment) -> None:
+    fitter, model = _placed(step, face), shipped_model()
     for _ in range(FACE.exemplars + 1):
-        region.correct(step, face.points, 1.0, face.visible, clear=True)
-    region.steer(region.fit(step).points)
+        shape = fitter.place(pull(face.points, face.points, GROUPS, 1.0, 1.0, 1.0)[0])
+        fitter.learn(cutting(step.frame, face.placement, model.mesh.vertices(shape), model.width))
+    fitter.bend(face.points)
+    mean_distance(face.points, face.points)
+    Detail(face.points, face.placement).add(step.frame, face.points, face.placement, step.interval)
 
 
 def _observed(face: Alignment) -> Observation:
@@ -72,17 +87,16 @@ def _measure(step: Step, face: Alignment) -> None:
     Analyser().measure(0, _observed(face), step)
 
 
-def _find_and_read(step: Step, face: Alignment) -> None:
+def _find(step: Step, face: Alignment) -> None:
     Tracker().update(step.frame)
-    mean_distance(face.points, face.points)
-    Detail(face.points, face.placement).add(step.frame, face.points, face.placement, step.interval)
-    network = step._replace(settings=Settings(algorithm="network"))
-    aligned = shipped_finder().aligner.align(step.frame, face.placement)
-    Track(shipped_model(), shipped_closeups()).start(network, aligned)
-    shipped_embedder().embed(aligned)
+    shipped_embedder().embed(shipped_finder().aligner.align(step.frame, face.placement))
 
 
-STAGES = _fit, _find_and_read, _pose, _measure  # two cores take them in turn, and finish together
+def _read(step: Step, face: Alignment) -> None:
+    NetworkSource(shipped_closeups()).start(step, face)
+
+
+STAGES = _fit, _find, _pose, _read, _measure, _learn  # two cores take them in turn, and finish together
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)  # the compiler makes many objects and little garbage

@@ -59,5 +59,7 @@ def letterboxed(picture: np.ndarray, size: tuple[int, int], aspect: float = 1.0)
     width, height = (shown * min(size / shown)).round().clip(1, size).astype(int).tolist()
     interpolation = cv2.INTER_AREA if height < len(picture) else cv2.INTER_LINEAR
     picture = cv2.resize(picture, (width, height), interpolation=interpolation)
+    if (width, height) == size:
+        return picture
     left, top = (size[0] - width) // 2, (size[1] - height) // 2
     return cv2.copyMakeBorder(picture, top, size[1] - height - top, left, size[0] - width - left, cv2.BORDER_CONSTANT)
