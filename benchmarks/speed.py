@@ -20,6 +20,12 @@ def ours(video, algorithm, frames):
     }
 
 
+def timed(name, options, model):
+    if name in ALGORITHMS:
+        return [ours(video, name, options.frames) for video in options.videos]
+    return common.run_rival(name, options.videos, model, options.frames)
+
+
 def row(name, runs, fit):
     """Means are over a video, then over videos. The percentile is of frames that held the face that they began with."""
     held = [np.array([answer is not None for answer in run["answers"]]) for run in runs]
@@ -36,6 +42,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("videos", nargs="+")
     parser.add_argument("--frames", type=int, default=300, help="of each video")
+    parser.add_argument("--rounds", type=int, default=1, help="of all trackers in turn; each video's quickest counts")
     parser.add_argument("--landmarker-model", type=Path, help="MediaPipe's face_landmarker.task")
     parser.add_argument("--dlib-model", type=Path, default=Path(DLIB_MODEL))
     parser.add_argument(
@@ -44,14 +51,15 @@ def main():
     options = parser.parse_args()
     common.prepare()
     models = {"landmarker": options.landmarker_model, "dlib": options.dlib_model}
+    names = [name for name in options.only if name not in models or (models[name] and models[name].exists())]
+    rounds = [{name: timed(name, options, models.get(name)) for name in names} for _ in range(options.rounds)]
     print("| tracker | ms a frame | 99th percentile | fit_ms | share with a face |\n|---|---|---|---|---|")
     for name in options.only:
-        if name in ALGORITHMS:
-            row(name, [ours(video, name, options.frames) for video in options.videos], fit=True)
-        elif name in models and not (models[name] and models[name].exists()):
-            print(f"| {name} | not run: give its model with --{name}-model | | | |")
+        if name in names:
+            tries = zip(*(one[name] for one in rounds), strict=True)
+            row(name, [min(runs, key=lambda run: sum(run["cpu_ms"])) for runs in tries], fit=name in ALGORITHMS)
         else:
-            row(name, common.run_rival(name, options.videos, models.get(name), options.frames), fit=False)
+            print(f"| {name} | not run: give its model with --{name}-model | | | |")
 
 
 if __name__ == "__main__":
