@@ -21,7 +21,7 @@ class Tuning:
     # The solver
     working_width: float = 26  # pixels across the region that the fitter sees, if the source has them
     iterations: int = 7  # at most, in one fit
-    tolerance: float = 0.15  # working pixels, and less on a region under that width; a smaller step ends the fit
+    tolerance: float = 0.12  # working pixels, and less on a region under that width; a smaller step ends the fit
     hessian_lasts: int = 16  # fits; an old Hessian only slows a fit, and does not move its end
     noise: float = 0.05  # of a pixel, at least
     noise_gain: float = 2.2  # the share of the last residual that counts as noise too: a poor model leans on its priors
@@ -40,7 +40,7 @@ class Tuning:
     generic_spread: float = 0.5  # of the model's appearance modes, once a keyframe is learned
     exemplars: int = 8  # keyframes remembered
     exemplar_spread: float = 0.15  # of each keyframe's weight
-    texture_pace: float = 0.15  # of the weights of appearance modes and keyframes
+    texture_pace: float = 0.1  # of the weights of appearance modes and keyframes
     light_spread: float = 0.3  # of gain, offset and the two ramps
     light_pace: float = 0.1  # of gain, offset and the two ramps
     recency: float = 0.95  # the expected weight of a keyframe, against that of the next newer one

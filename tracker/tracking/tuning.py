@@ -36,7 +36,7 @@ VIEW_HYSTERESIS = math.radians(3)  # past such a limit before the model changes,
 
 # How the close-ups steer the points. Errors are in face widths.
 FIT_ERROR = 0.004  # that a fit's lids and lips are expected to gain in a frame
-ALIGNER_ERROR = 0.3  # times the aligner's own expected error, at which its lids and lips are weighed
+ALIGNER_ERROR = 0.22  # times the aligner's own expected error, at which its lids and lips are weighed
 STEERING_SURPRISE = 0.35  # the share of a squared disagreement that is put down to the points, not the close-up
 READ_AGAIN = 0.03  # between a fit and the aligner, from which the close-ups were cut in the wrong place
 
