@@ -12,7 +12,7 @@ from tracker.tracking import tuning
 UPPER_SHARE = 0.75  # of a change in an eye's gap, which is the upper lid's
 # Times the close-ups' expected errors. A fit follows brows well by itself, and inner lips and pupils poorly.
 DOUBTS = np.ones(POINTS)
-DOUBTS[17:27], DOUBTS[60:68], DOUBTS[68:] = 2.0, 0.6, 0.8
+DOUBTS[17:27], DOUBTS[60:68], DOUBTS[68:] = 1.4, 0.6, 0.8
 
 
 def steered(points: np.ndarray, reading: Reading, placement: np.ndarray) -> np.ndarray:
