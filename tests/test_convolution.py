@@ -18,7 +18,8 @@ def test_the_kernel_is_a_convolution(tmp_path, size, gain):
     random, stack = np.random.default_rng(0), []
     expected = picture = gain * random.normal(size=(*size, 1)).astype(np.float32)
     for side, inputs, outputs, plan in LAYERS:
-        weights, biases = random.normal(0, 0.1, (side, side, inputs, outputs)), gain * random.normal(size=outputs)
+        weights = random.normal(0, 0.1, (side, side, inputs, outputs)).astype(np.float16)  # as the file holds them
+        biases = gain * random.normal(size=outputs)
         stack.append((weights, biases, plan))
         padded = np.pad(expected, [(plan.padding,), (plan.padding,), (0,)])
         windows = np.lib.stride_tricks.sliding_window_view(padded, (side, side), (0, 1))[:: plan.stride, :: plan.stride]
@@ -26,7 +27,7 @@ def test_the_kernel_is_a_convolution(tmp_path, size, gain):
         expected = result + expected if plan.residual else result
     save_network(tmp_path / "layers.npz", [stack])
     outputs = forward(load_network(tmp_path / "layers.npz").stacks[0][:], picture)
-    np.testing.assert_allclose(outputs[..., :7], expected, atol=np.abs(expected).max() / 1000)
+    np.testing.assert_allclose(outputs[..., :7], expected, atol=np.abs(expected).max() / 1500)
 
 
 def test_a_damaged_network_is_named(tmp_path):
