@@ -18,8 +18,8 @@ from tracker.pipeline.warmup import warm_up
 from tracker.sources import camera
 
 
-@pytest.fixture(scope="session", autouse=True)
-def compiled():
+def pytest_sessionstart():
+    """Before any worker starts, so that the kernels are compiled once."""
     warm_up()
 
 
